@@ -1,0 +1,1 @@
+"""Holdfast: a Crossplane composition function."""
