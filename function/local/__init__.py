@@ -1,0 +1,1 @@
+"""The offline commands. The server never imports them."""
