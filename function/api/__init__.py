@@ -1,0 +1,1 @@
+"""What users write and read: claims, environments and status. The one source of every schema."""

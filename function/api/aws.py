@@ -1,0 +1,129 @@
+"""The `aws` section of an environment."""
+
+import re
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from function.api.base import Label, Model, Text
+from function.api.cloud import Cloud, Databases, InstanceSize, PermissionSet
+from function.api.errors import suggest
+
+_PLACEHOLDERS = ("{namespace}", "{resource}")
+
+
+def _confined(template: str) -> str:
+    """Refuse a resource pattern in which one namespace could pass for another."""
+    for placeholder in re.findall(r"\{[^{}]*\}", template):
+        if placeholder not in _PLACEHOLDERS:
+            raise ValueError(f"unknown placeholder {placeholder}" + suggest(placeholder, _PLACEHOLDERS))
+    if re.search(r"\{namespace\}[A-Za-z0-9*?{-]", template):
+        raise ValueError(
+            "{namespace} must be followed by a character that no namespace can hold, such as _ or /; "
+            "otherwise namespace shop reaches what belongs to shop-admin"
+        )
+    if re.search(r"([*?]|\{resource\})[A-Za-z0-9-]*\{namespace\}", template):
+        raise ValueError(
+            "a wildcard or {resource} before {namespace} needs a separator such as _ or /; "
+            "otherwise namespace shop reaches what belongs to my-shop"
+        )
+    return template
+
+
+def _issuer(url: str) -> str:
+    return url.removeprefix("https://").rstrip("/")
+
+
+PolicyArn = Annotated[
+    Text, Field(pattern=r"^arn:aws[a-z-]*:iam::(aws|[0-9]{12}):policy/[A-Za-z0-9_+=,.@/-]+$")
+]
+KeyArn = Annotated[Text, Field(pattern=r"^arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/[A-Za-z0-9-]+$")]
+Issuer = Annotated[
+    str, Field(max_length=255, pattern=r"^(https://)?[A-Za-z0-9._/-]+$"), AfterValidator(_issuer)
+]
+
+
+class Statement(Model):
+    """An IAM statement that allows something."""
+
+    actions: list[Text] = Field(min_length=1, max_length=100, description="The actions allowed.")
+    resources: list[Annotated[Text, AfterValidator(_confined)]] = Field(
+        min_length=1,
+        max_length=100,
+        description="The resources. `{namespace}` and `{resource}` are filled in from the claim.",
+    )
+
+
+class AwsPermissionSet(PermissionSet):
+    """Managed policies, inline statements, or both."""
+
+    policy_arns: list[PolicyArn] = Field([], max_length=10, description="Managed policies to attach.")
+    statements: list[Statement] = Field([], max_length=50, description="Statements of an inline policy.")
+
+    @model_validator(mode="after")
+    def _not_empty(self) -> Self:
+        if not self.policy_arns and not self.statements:
+            raise ValueError("needs policyArns or statements")
+        return self
+
+
+class Network(Model):
+    """Where instances are placed."""
+
+    subnet_group: Text = Field(description="An existing subnet group.")
+    security_group_ids: list[Text] = Field(
+        min_length=1, max_length=16, description="Existing security groups."
+    )
+
+
+class AwsDatabases(Databases, Network):
+    """How RDS instances are placed and run."""
+
+
+class AwsCaches(Network):
+    """How ElastiCache groups are placed and sized."""
+
+    sizes: dict[str, InstanceSize] = Field({}, description="Sizes to add or override, by name.")
+
+
+class Aws(Cloud):
+    """One AWS account and region."""
+
+    provider = "aws"
+
+    account_id: str = Field(pattern=r"^[0-9]{12}$", description="The account's twelve digits, in quotes.")
+    permissions_boundary: PolicyArn | None = Field(
+        None, description="The boundary that every role gets. Needed for identities."
+    )
+    oidc_issuer: Issuer | None = Field(
+        None, description="The cluster's OIDC issuer, for IRSA. Identities need this or `podIdentityCluster`."
+    )
+    pod_identity_cluster: (
+        Annotated[str, Field(max_length=100, pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")] | None
+    ) = Field(None, description="The EKS cluster's name, for Pod Identity.")
+    kms_key_arn: KeyArn | None = Field(
+        None, description="A KMS key for all storage. Identities are then granted its use."
+    )
+    database: AwsDatabases | None = Field(None, description="Needed for databases.")
+    cache: AwsCaches | None = Field(None, description="Needed for caches.")
+    permission_sets: dict[Label, AwsPermissionSet] = Field(
+        {}, description="Permissions that identities can ask for, by name."
+    )
+
+    @property
+    def account(self) -> str:
+        """The account id."""
+        return self.account_id
+
+    @property
+    def partition(self) -> str:
+        """The first field of this region's ARNs."""
+        if self.region.startswith("cn-"):
+            return "aws-cn"
+        return "aws-us-gov" if self.region.startswith("us-gov-") else "aws"
+
+    @model_validator(mode="after")
+    def _one_trust(self) -> Self:
+        if self.oidc_issuer and self.pod_identity_cluster:
+            raise ValueError("give oidcIssuer or podIdentityCluster, not both")
+        return self

@@ -1,0 +1,57 @@
+"""The `gcp` section of an environment."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from function.api.base import Label, Model, Text
+from function.api.cloud import Cloud, Databases, PermissionSet, Size
+
+Project = Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{4,28}[a-z0-9]$")]
+Role = Annotated[Text, Field(pattern=r"^((projects|organizations)/[a-z0-9-]+/)?roles/[A-Za-z0-9_.]+$")]
+
+
+class GcpPermissionSet(PermissionSet):
+    """Roles on the project."""
+
+    roles: list[Role] = Field(min_length=1, max_length=20, description="The roles to grant.")
+
+
+class MemorySize(Size):
+    """A Memorystore size."""
+
+    memory_gb: int = Field(alias="memoryGB", ge=1, le=300, description="The memory, in GB.")
+
+
+class GcpCaches(Model):
+    """How Memorystore instances are sized."""
+
+    sizes: dict[str, MemorySize] = Field({}, description="Sizes to add or override, by name.")
+
+
+class Gcp(Cloud):
+    """One Google Cloud project and region."""
+
+    provider = "gcp"
+
+    project: Project = Field(description="The project's id.")
+    project_number: Annotated[str, Field(pattern=r"^[0-9]{1,20}$")] | None = Field(
+        None, description="The project's number, in quotes. Needed for buckets, whose names are global."
+    )
+    network: Text | None = Field(
+        None, description="The VPC, as `projects/P/global/networks/N`. Needed for databases and caches."
+    )
+    cluster_project: Project | None = Field(
+        None, description="The project of the GKE cluster. Defaults to `project`."
+    )
+    kms_key_name: Text | None = Field(None, description="A Cloud KMS key for all storage.")
+    database: Databases | None = Field(None, description="How Cloud SQL instances are sized and run.")
+    cache: GcpCaches | None = Field(None, description="How Memorystore instances are sized.")
+    permission_sets: dict[Label, GcpPermissionSet] = Field(
+        {}, description="Permissions that identities can ask for, by name."
+    )
+
+    @property
+    def account(self) -> str:
+        """The project id."""
+        return self.project

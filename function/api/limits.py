@@ -1,0 +1,18 @@
+"""How much a claim or an environment may hold."""
+
+# AWS allows 50 tags: 20 from the claim, 20 from the environment, 7 of Holdfast's, 3 of the provider's.
+MAX_TAGS = 20
+MAX_TAG_KEY = 128
+MAX_TAG_VALUE = 256
+
+MAX_ACCESS = 50
+MAX_PERMISSION_SETS = 20
+MAX_SHARES = 50
+
+MAX_NAME = 63
+MAX_TEXT = 2048
+MAX_LIST = 1000
+
+# A message is stored in the status, a condition and an event.
+MAX_ERROR = 500
+MAX_MESSAGE = 1500

@@ -1,0 +1,44 @@
+"""Names that are stored in clusters and clouds. Changing one strands what users already have."""
+
+GROUP = "holdfast.fn.crossplane.io"
+VERSION = "v1alpha1"
+API_VERSION = f"{GROUP}/{VERSION}"
+INPUT_VERSION = "v1beta1"
+INPUT_API_VERSION = f"{GROUP}/{INPUT_VERSION}"
+FUNCTION_NAME = "function-holdfast"
+
+ENVIRONMENT_API_VERSION = "apiextensions.crossplane.io/v1beta1"
+ENVIRONMENT_KIND = "EnvironmentConfig"
+DEFAULT_ENVIRONMENT = "holdfast"
+# The requirement under which a Composition pre-declares the default environment.
+ENVIRONMENT_REQUIREMENT = "environment"
+
+# Annotations that people put on a claim.
+CONFIRM_DESTROY = f"{GROUP}/confirm-destroy"
+CONFIRM_EXPIRY = f"{GROUP}/confirm-expiry"
+
+# Labels on every part.
+LABEL_CLAIM = f"{GROUP}/claim"
+LABEL_LIFECYCLE = f"{GROUP}/lifecycle"
+
+# Annotations on parts.
+DIGEST = f"{GROUP}/digest"
+ARMED = f"{GROUP}/armed"  # <namespace>/<name> of the claim that allowed the deletion
+EPHEMERAL = f"{GROUP}/ephemeral"  # lets a hold, which may have no environment, recognise a preview
+SERVES = f"{GROUP}/serves"  # the key prefixes of the entries that share this grant
+
+EXTERNAL_NAME = "crossplane.io/external-name"
+CREATE_PENDING = "crossplane.io/external-create-pending"
+PAUSED = "crossplane.io/paused"
+
+TAG_OWNER_ID = "holdfast-owner-id"
+TAG_ENVIRONMENT = "holdfast-environment"
+TAG_NAMESPACE = "holdfast-namespace"
+TAG_KIND = "holdfast-kind"
+TAG_CLAIM = "holdfast-claim"
+TAG_OWNER = "owner"
+OWNERSHIP_TAGS = (TAG_OWNER_ID, TAG_ENVIRONMENT, TAG_NAMESPACE, TAG_KIND, TAG_CLAIM, TAG_OWNER)
+# Only where it differs from the claim's name: without it nobody could write the adopting claim.
+TAG_STORAGE_NAME = "holdfast-storage-name"
+
+STORAGE_PREFIX = "hf"

@@ -1,0 +1,44 @@
+"""The phases of a claim, and every reason for which it can be stalled."""
+
+from enum import StrEnum
+
+
+class Phase(StrEnum):
+    """Where a claim stands."""
+
+    PROVISIONING = "Provisioning"
+    UPDATING = "Updating"
+    READY = "Ready"
+    RETRYING = "Retrying"
+    STALLED = "Stalled"
+
+
+class Reason(StrEnum):
+    """Why a claim is `Retrying` or `Stalled`. The runbook has an entry for each."""
+
+    # Holds: the claim cannot be composed, and everything stays as it is.
+    INVALID_CLAIM = "InvalidClaim"
+    INVALID_ENVIRONMENT = "InvalidEnvironment"
+    ENVIRONMENT_MISSING = "EnvironmentMissing"
+    NOT_ALLOWED = "NotAllowed"
+    IMMUTABLE_CHANGE = "ImmutableChange"
+    EXPIRY_NOT_CONFIRMED = "ExpiryNotConfirmed"
+    LIMIT_EXCEEDED = "LimitExceeded"
+    INTERNAL_ERROR = "InternalError"
+
+    # One part or entry is in trouble, and the others carry on.
+    PROVIDER_ERROR = "ProviderError"
+    REPLACEMENT_REFUSED = "ReplacementRefused"
+    NOT_OWNED = "NotOwned"
+    MISSING = "Missing"
+    NOT_SERVING = "NotServing"
+    PAUSED = "Paused"
+    UNATTENDED = "Unattended"
+    REFUSED = "Refused"
+    NAME_TAKEN = "NameTaken"
+    STUCK_DELETING = "StuckDeleting"
+    TARGET_MISSING = "TargetMissing"
+    ACCESS_REFUSED = "AccessRefused"
+    PASSWORD_MISSING = "PasswordMissing"
+    UNREACHABLE = "Unreachable"
+    VERIFICATION_FAILED = "VerificationFailed"
