@@ -16,6 +16,14 @@ lint: $(VENV)/.installed-lint $(VENV)/.installed-test ## Run ruff, mypy and the 
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+.PHONY: generate xpkg
+
+generate: $(VENV)/.installed ## Rewrite the XRDs, Compositions and reference pages from the models
+	$(BIN)/python -m package.generate
+
+xpkg: ## Build both packages into dist/, with Docker or BUILDER=buildah
+	package/build.sh
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
