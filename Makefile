@@ -10,6 +10,12 @@ demo: $(VENV)/.installed ## Take the example shop from nothing to Ready over gRP
 test: $(VENV)/.installed-test ## Run every test that needs only Python
 	$(BIN)/python -m pytest --ignore=tests/cluster
 
+.PHONY: test-cluster
+
+test-cluster: $(VENV)/.installed-test $(VENV)/.installed-cluster ## Run real Crossplane; ARGS go to pytest
+	.ci/tools
+	VENV=$(VENV) tests/cluster/run $(ARGS)
+
 lint: $(VENV)/.installed-lint $(VENV)/.installed-test ## Run ruff, mypy and the import contracts
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
