@@ -56,8 +56,10 @@ def first_request(
     if step.get("input") is not None:
         request.input.update(step["input"])
     for credential in step.get("credentials") or ():
-        if credential.get("secretRef"):
-            data = _secret_data(credential["secretRef"], lookup)
+        if reference := credential.get("secretRef"):
+            namespace, name = reference["namespace"], reference["name"]
+            if (data := secret_data(namespace, name, lookup)) is None:
+                raise PipelineError(f"its credentials, Secret {namespace}/{name}, are missing")
             request.credentials[credential["name"]].credential_data.data.update(data)
     requirements = step.get("requirements") or {}
     for wanted in requirements.get("requiredResources") or ():
@@ -117,6 +119,20 @@ def matches(selector: fnv1.ResourceSelector, candidate: Object) -> bool:
     return selector.namespace in ("", namespace) and all(labels.get(key) == wanted[key] for key in wanted)
 
 
+def secret_data(namespace: str, name: str, lookup: Lookup) -> dict[str, bytes] | None:
+    """Return a Secret's decoded `data`, or None if there is no such Secret."""
+    selector = fnv1.ResourceSelector(api_version="v1", kind="Secret", namespace=namespace, match_name=name)
+    for secret in lookup(selector):
+        try:
+            return {
+                key: base64.b64decode(value, validate=True)
+                for key, value in (secret.get("data") or {}).items()
+            }
+        except (ValueError, TypeError, AttributeError):
+            raise PipelineError(f"the data of Secret {namespace}/{name} is not base64") from None
+    return None
+
+
 def _identity(candidate: Object) -> tuple[str, str]:
     metadata = candidate.get("metadata") or {}
     return metadata.get("namespace") or "", metadata.get("name") or ""
@@ -153,15 +169,3 @@ def _selector(wanted: Mapping[str, Any]) -> fnv1.ResourceSelector:
     else:
         selector.match_labels.labels.update(wanted.get("matchLabels") or {})
     return selector
-
-
-def _secret_data(reference: Mapping[str, str], lookup: Lookup) -> dict[str, bytes]:
-    for secret in lookup(_selector({"apiVersion": "v1", "kind": "Secret", **reference})):
-        try:
-            encoded = {key: base64.b64decode(value) for key, value in (secret.get("data") or {}).items()}
-            return encoded | {key: value.encode() for key, value in (secret.get("stringData") or {}).items()}
-        except (ValueError, TypeError, AttributeError):
-            raise PipelineError(
-                f"Secret {reference['name']} must hold base64 data or text stringData"
-            ) from None
-    raise PipelineError(f"its credentials, Secret {reference['namespace']}/{reference['name']}, are missing")

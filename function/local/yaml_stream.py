@@ -63,7 +63,7 @@ def parse(text: str) -> Iterator[tuple[int, Any, Place]]:
         raise YamlError(f"not valid YAML: {error.reason}", line, reader.document) from None
 
 
-def _plain(text: str) -> Any:
+def plain(text: str) -> Any:
     """Return what an unquoted scalar means."""
     if text in _WORDS:
         return _WORDS[text]
@@ -130,7 +130,7 @@ class _Reader:
     def _node(self, event: Any, depth: int) -> tuple[Any, dict[str | int, Place] | None]:
         if type(event) is yaml.ScalarEvent:
             typed = event.tag in _TYPED_TAGS if event.tag else not event.style
-            return _plain(event.value) if typed else event.value, None
+            return plain(event.value) if typed else event.value, None
         self._reach(depth, event)
         return self._mapping(depth) if type(event) is yaml.MappingStartEvent else self._sequence(depth)
 

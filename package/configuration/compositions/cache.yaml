@@ -1,0 +1,23 @@
+---
+# Generated from function/api by `make generate`. Do not edit.
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata:
+  name: cacheclaims.holdfast.fn.crossplane.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-9"
+spec:
+  compositeTypeRef:
+    apiVersion: holdfast.fn.crossplane.io/v1alpha1
+    kind: CacheClaim
+  mode: Pipeline
+  pipeline:
+  - step: holdfast
+    functionRef:
+      name: function-holdfast
+    requirements:
+      requiredResources:
+      - requirementName: environment
+        apiVersion: apiextensions.crossplane.io/v1beta1
+        kind: EnvironmentConfig
+        name: holdfast
