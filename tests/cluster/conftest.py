@@ -1,0 +1,45 @@
+"""Fixtures of the control-plane suite. `tests/cluster/run` starts it; docs/testing.md describes it."""
+
+import os
+
+import pytest
+
+from tests.cluster.harness import side_by_side
+from tests.cluster.harness.cluster import Cluster
+from tests.cluster.harness.plane import control_plane
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", f"{side_by_side.MARK}: runs in a thread, beside others so marked")
+
+
+def pytest_collection_modifyitems(items):
+    # Together and last, so that they and the shared plane never compete with another test's control plane.
+    items.sort(key=side_by_side.marked)
+
+
+def pytest_pyfunc_call(pyfuncitem):
+    if not side_by_side.marked(pyfuncitem):
+        return None
+    side_by_side.result(pyfuncitem)
+    return True
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated():
+    if not os.environ.get("HOLDFAST_ISOLATED"):
+        pytest.fail("Crossplane listens on every interface: use `make test-cluster`", pytrace=False)
+
+
+@pytest.fixture(scope="session")
+def plane(tmp_path_factory):
+    """The control plane that tests share. Keep to your own namespace, and stop nothing."""
+    with control_plane(tmp_path_factory.mktemp("plane")) as running:
+        yield running
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    """An API server of the test's own, with nothing installed."""
+    with Cluster(tmp_path_factory.mktemp("cluster")) as running:
+        yield running

@@ -1,0 +1,58 @@
+"""The parts put together: Crossplane, the function, the shipped definitions and the provider."""
+
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from tests.cluster.harness import core
+from tests.cluster.harness.cluster import Cluster
+from tests.cluster.harness.functions import Function
+from tests.cluster.harness.kube import Kube
+from tests.cluster.harness.objects import load
+from tests.cluster.harness.provider.aws.cloud import account
+from tests.cluster.harness.provider.controller import Provider
+from tests.cluster.harness.provider.gcp.cloud import Gcp
+from tests.shared import ROOT, shared
+
+CLOUDS = ("aws", "gcp")
+
+
+@dataclass
+class Plane:
+    cluster: Cluster
+    kube: Kube
+    core: core.Core
+    function: Function
+    provider: Provider
+
+
+@contextmanager
+def control_plane(folder, *, clouds=CLOUDS, replicas=1, definitions=True, core_flags=()):
+    """Run everything a claim needs but its environment. Logs stay in the folder."""
+    with Cluster(folder) as cluster:
+        core.install_crds(cluster)
+        install_provider_crds(cluster, clouds)
+        crossplane = core.Core(cluster, flags=core_flags)
+        function = Function(cluster, replicas=replicas)
+        if definitions:
+            install_definitions(cluster)
+        # Last, so that the garbage collector knows every kind from its start.
+        cluster.start_controllers()
+        yield Plane(cluster, cluster.kube, crossplane, function, start_provider(cluster, clouds))
+
+
+def install_provider_crds(cluster, clouds=CLOUDS, pattern="*.m.upbound.io_*.yaml"):
+    """Install the providers' real CRDs; by default the namespaced kinds, which are those Holdfast uses."""
+    files = [file for cloud in clouds for file in sorted(shared(f"crds/{cloud}").glob(pattern))]
+    cluster.kube.apply_all(load(*files))
+
+
+def install_definitions(cluster):
+    """Install the shipped XRDs and Compositions. Core must be running, since it establishes them."""
+    shipped = load(ROOT / "package/configuration")
+    cluster.kube.apply_all([obj for obj in shipped if obj["apiVersion"].startswith("apiextensions.")])
+
+
+def start_provider(cluster, clouds=CLOUDS):
+    """Start the stand-in provider on a cluster that has the clouds' CRDs."""
+    start = {"aws": lambda: cluster.cleanup.enter_context(account()), "gcp": Gcp}
+    return cluster.cleanup.enter_context(Provider(cluster.kube, [start[cloud]() for cloud in clouds]))

@@ -1,0 +1,119 @@
+"""What the provider knows about one managed kind, and a cloud that keeps that kind in memory."""
+
+import copy
+import json
+import re
+from dataclasses import dataclass
+
+from tests.cluster.harness.objects import dig
+
+EXTERNAL_NAME = "crossplane.io/external-name"
+TAG_MAPS = {"tags", "tagsAll", "labels", "terraformLabels", "effectiveLabels", "userLabels"}
+
+
+class CloudError(Exception):
+    """The cloud's refusal."""
+
+
+@dataclass(frozen=True)
+class Managed:
+    """What a managed resource asks of the cloud."""
+
+    name: str
+    fields: dict
+    password: str | None = None
+
+    def __getitem__(self, field):
+        return self.fields[field]
+
+    def get(self, *path, default=None):
+        return dig(self.fields, *path, default=default)
+
+
+class Service:
+    """One kind. `records` holds what was last written; kinds that live in moto read over it from there."""
+
+    group = kind = None
+    # Changing one needs a replacement, which the provider refuses along with the rest of the update.
+    immutable = ()
+    # The cloud never hears of these. The status repeats them from the provider's own state.
+    echoed = ()
+    # The provider makes the external name. With none seeded it creates without looking first.
+    generates_name = False
+    # What the cloud fills in, and LateInitialize copies into the spec.
+    defaults = ()
+
+    def __init__(self, cloud):
+        self.cloud, self.records = cloud, {}
+
+    def key(self, managed):
+        return managed.name
+
+    def asked(self, managed):
+        """Return the fields that reach the cloud as they are written."""
+        return {
+            field: copy.deepcopy(value)
+            for field, value in managed.fields.items()
+            if field not in self.echoed and not field.endswith("SecretRef")
+        }
+
+    def read(self, managed):
+        """Return what `status.atProvider` shows, or None if the cloud has no such resource."""
+        key = self.key(managed)
+        if key not in self.records:
+            return None
+        record = copy.deepcopy(self.records[key])
+        return dict(self.defaults) | record | {"id": key} | self.computed(managed, record)
+
+    def computed(self, managed, record):
+        return {}
+
+    def connection(self, managed, seen):
+        return {}
+
+    def create(self, managed):
+        self.records[self.key(managed)] = self.asked(managed)
+
+    def update(self, managed):
+        self.records[self.key(managed)] = self.asked(managed)
+
+    def delete(self, managed):
+        self.records.pop(self.key(managed), None)
+
+    def up_to_date(self, managed, seen):
+        asked = self.asked(managed)
+        # The record tells a field that was removed from the spec apart from one the cloud filled in.
+        return shows(asked, seen) and shows(self.records.get(self.key(managed), {}), asked)
+
+    def needs_replacing(self, managed, seen):
+        """Return the provider's complaint about the first field that cannot change, if one did."""
+        for field in self.immutable:
+            old, new = dig(seen, *field.split(".")), managed.get(*field.split("."))
+            if new is not None and old != new:
+                return replacement(re.sub("([A-Z])", r"_\1", field).lower(), old or "", new)
+        return None
+
+
+def replacement(argument, old, new):
+    return (
+        "refuse to update the external resource because the following update requires replacing it: "
+        f'cannot change the value of the argument "{argument}" from "{old}" to "{new}"'
+    )
+
+
+def shows(asked, seen, field=None):
+    """Tell whether the cloud shows what was asked, allowing for the defaults it adds inside blocks."""
+    if field in TAG_MAPS:
+        return asked == (seen or {})
+    if isinstance(asked, dict):
+        return all(shows(value, dig(seen, key), key) for key, value in asked.items())
+    if isinstance(asked, list):
+        return len(asked) == len(seen or []) and all(map(shows, asked, seen or []))
+    if field in ("policy", "assumeRolePolicy") and seen:
+        return json.loads(asked) == json.loads(seen)
+    return asked == seen
+
+
+def reformatted(policy):
+    """Return a policy as the provider shows it, which is never byte for byte what was sent."""
+    return json.dumps(json.loads(policy) if isinstance(policy, str) else policy, sort_keys=True)

@@ -1,0 +1,130 @@
+"""A team on a control plane: one namespace, its own environment, and the claims in it."""
+
+import copy
+import itertools
+import re
+
+from function.api import names
+from tests.cluster.harness.objects import condition, dig, is_true, load, ref
+from tests.cluster.harness.provider.gcp.common import PROJECT, PROJECT_NUMBER, REGION
+from tests.cluster.harness.waiting import until
+from tests.shared import ROOT
+
+STORAGE = ("BucketClaim", "CacheClaim", "DatabaseClaim")
+GRACE = 5
+EXAMPLE_ENVIRONMENT = ROOT / "examples/shop/environment.yaml"
+EXAMPLES = {claim["kind"]: claim for claim in load(ROOT / "examples/shop/claims")}
+GCP = {
+    "project": PROJECT,
+    "projectNumber": str(PROJECT_NUMBER),
+    "region": REGION,
+    "network": f"projects/{PROJECT}/global/networks/prod",
+    "database": {},
+    "cache": {},
+    "permissionSets": {"tracing": {"roles": ["roles/cloudtrace.agent"]}},
+}
+
+_numbers = itertools.count(1)
+
+
+def environment(cloud, name=names.DEFAULT_ENVIRONMENT, **data):
+    """Return the example's EnvironmentConfig, open to every namespace, for either stand-in cloud."""
+    [config] = load(EXAMPLE_ENVIRONMENT)
+    config["metadata"]["name"] = name
+    if cloud == "gcp":
+        del config["data"]["aws"]
+        config["data"]["gcp"] = copy.deepcopy(GCP)
+    config["data"] |= {"namespaces": ["*"], **data}
+    return config
+
+
+def green(claim):
+    """Tell whether a health check would pass the claim: the four signals that the docs say to read."""
+    return (
+        dig(claim, "status", "observedGeneration") == claim["metadata"]["generation"]
+        and dig(claim, "status", "phase") == "Ready"
+        and is_true(claim, "Ready")
+        and is_true(claim, "Synced")
+    )
+
+
+def stalled_reason(claim):
+    return condition(claim, "Stalled").get("reason") if is_true(claim, "Stalled") else None
+
+
+class Team:
+    """Leaving the `with` block deletes the namespace, so that its claims stop costing processor time."""
+
+    def __init__(self, plane, cloud, label="team", *, environment_name=None, **data):
+        self.kube, self.provider, self.faults = plane.kube, plane.provider, plane.provider.faults
+        self.cloud = plane.provider.clouds[cloud]
+        self.namespace = f"{re.sub('[^a-z]+', '-', label.lower())}-{cloud}-{next(_numbers)}"
+        data = {"allowDestroy": [f"{self.namespace}/*"], "failureGraceSeconds": GRACE, **data}
+        self.environment = environment(cloud, environment_name or self.namespace, **data)
+        self.home = ref("v1", "Namespace", self.namespace)
+
+    def __enter__(self):
+        self.kube.apply_all([self.home, self.environment])
+        return self
+
+    def __exit__(self, *_):
+        self.faults.lift_all(self.namespace)
+        self.kube.delete(self.home)
+
+    def claim(self, kind, name=None, *, annotations=None, **spec):
+        """Return the example shop's claim of a kind, moved here and with its spec changed; unsent."""
+        claim = ref(names.API_VERSION, kind, name or EXAMPLES[kind]["metadata"]["name"], self.namespace)
+        claim["metadata"]["annotations"] = annotations or {}
+        example = {**EXAMPLES[kind]["spec"], "environment": self.environment["metadata"]["name"]}
+        return claim | {"spec": copy.deepcopy(example) | spec}
+
+    def identity(self, *targets, name=None, **spec):
+        """Return an identity with full access to the given claims."""
+        access = [{"kind": t["kind"], "name": t["metadata"]["name"], "level": "ReadWrite"} for t in targets]
+        return self.claim("IdentityClaim", name, access=access, **spec)
+
+    def armed(self, claim):
+        """Return the claim with its own two steps of arming; the environment already has the third."""
+        claim = copy.deepcopy(claim)
+        claim["spec"]["deletionPolicy"] = "Delete"
+        claim["metadata"]["annotations"][names.CONFIRM_DESTROY] = (
+            f"{self.namespace}/{claim['metadata']['name']}"
+        )
+        return claim
+
+    def bring_up(self, *claims):
+        """Apply claims, and return them as stored once all are green."""
+        self.kube.apply_all(claims)
+        return self.ready(*claims)
+
+    def ready(self, *claims):
+        return [self.kube.wait(claim, green, "green") for claim in claims]
+
+    def stalled(self, claim, reason):
+        def seen(found):
+            return stalled_reason(found) == reason and dig(found, "status", "phase") == "Stalled"
+
+        return self.kube.wait(claim, lambda found: seen(found) and not is_true(found, "Ready"), reason)
+
+    def parts(self, kind=None):
+        """Return the namespace's managed resources."""
+        return [part for part in self.provider.objects(self.namespace) if kind in (None, part["kind"])]
+
+    def wait_for_no_parts(self):
+        until(
+            lambda: not self.parts(), lambda: f"these to go: {[p['metadata']['name'] for p in self.parts()]}"
+        )
+
+    @property
+    def cloud_writes(self):
+        return list(self.provider.writes[self.namespace])
+
+    def store(self, claim):
+        """Return what the cloud holds for a stored claim, or None."""
+        return self.cloud.store(claim["kind"], cloud_name(claim))
+
+
+def cloud_name(claim):
+    """Return the cloud's name for a stored claim's store or identity."""
+    key = claim["kind"].removesuffix("Claim").lower()
+    return next(entry["cloudName"] for entry in claim["status"]["inventory"] if entry["key"] == key)
