@@ -5,7 +5,7 @@ from pathlib import Path
 from function.api import manifests, names
 from function.api.claims import CLAIM_KINDS
 from function.local.yaml_text import dump
-from package import reference
+from package import chart_files, reference
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTICE = "Generated from function/api by `make generate`. Do not edit."
@@ -24,11 +24,12 @@ def files() -> dict[str, str]:
         "docs/reference/claims.md": reference.claims(),
         "docs/reference/environment.md": reference.environment(),
     }
-    return {
+    generated = {
         # The marker comes first, because some tools take a comment above it for an empty document.
         path: dump([body], sort_keys=False).replace("---\n", f"---\n# {NOTICE}\n", 1)
         for path, body in objects.items()
     } | {path: f"<!-- {NOTICE} -->\n\n{page}" for path, page in pages.items()}
+    return generated | chart_files.files()
 
 
 def main() -> None:

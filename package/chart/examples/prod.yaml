@@ -1,0 +1,35 @@
+# A production cluster: every policy is enforced, and no claim may destroy its data.
+registry: registry.example.com/platform
+
+providers:
+  aws:
+    install: true
+    serviceAccountAnnotations:
+      eks.amazonaws.com/role-arn: arn:aws:iam::111122223333:role/crossplane-provider
+
+environments:
+  holdfast:
+    name: prod
+    cluster: prod-eu-1
+    allowDestroy: []
+    tags: {cost-center: "4711"}
+    aws:
+      accountId: "111122223333"
+      region: eu-west-1
+      permissionsBoundary: arn:aws:iam::111122223333:policy/workload-boundary
+      oidcIssuer: oidc.eks.eu-west-1.amazonaws.com/id/EXAMPLE
+      database: {subnetGroup: prod-db, securityGroupIds: [sg-0a1b2c3d]}
+      cache: {subnetGroup: prod-cache, securityGroupIds: [sg-0a1b2c3d]}
+      permissionSets:
+        tracing:
+          statements:
+            - actions: [xray:PutTraceSegments, xray:PutTelemetryRecords]
+              resources: ["*"]
+
+admission:
+  permissionsBoundary: {mode: Enforce}
+  additiveGrants: {mode: Enforce}
+  ownershipTags: {mode: Enforce}
+  dataRetention: {mode: Enforce}
+  disarming: {mode: Enforce}
+  namespaces: {mode: Enforce}

@@ -1,0 +1,83 @@
+# Where `make xpkg` packages were pushed, such as registry.example.com/platform. Required.
+registry: ""
+# Names of pull Secrets for that registry, in Crossplane's namespace and in the release's.
+pullSecrets: []
+# The namespace Crossplane runs in, and so the function and the providers.
+crossplaneNamespace: crossplane-system
+
+configuration:
+  repository: configuration-holdfast
+  # A tag or a sha256: digest. Empty means the chart's appVersion.
+  version: ""
+
+function:
+  repository: function-holdfast
+  version: ""
+  # The function keeps no state. With one replica, a node drain stalls every claim until it is back.
+  replicas: 2
+  podDisruptionBudget:
+    enabled: true
+    maxUnavailable: 1
+  resources:
+    requests:
+      cpu: 100m
+      memory: 128Mi
+    limits:
+      memory: 256Mi
+  # Extra environment variables, as in a container's spec.
+  env: []
+  podAnnotations: {}
+  priorityClassName: ""
+  nodeSelector: {}
+  tolerations: []
+
+# EnvironmentConfigs by name; each value is the object's `data`. Claims use `holdfast` unless they name another.
+# The admission policies take their approved boundaries and allowed roles from here too.
+environments: {}
+
+# Leave `install` off where something else already installs that cloud's providers.
+providers:
+  aws:
+    install: false
+    registry: xpkg.crossplane.io/crossplane-contrib
+    version: v2.6.0
+    # For IRSA: eks.amazonaws.com/role-arn. Each provider's ServiceAccount is named provider-aws-<service>.
+    serviceAccountAnnotations: {}
+    resources: {}
+  gcp:
+    install: false
+    registry: xpkg.crossplane.io/crossplane-contrib
+    version: v3.0.0
+    # For Workload Identity: iam.gke.io/gcp-service-account.
+    serviceAccountAnnotations: {}
+    resources: {}
+
+# Each mode is Disabled, Audit (admit, warn and record) or Enforce.
+admission:
+  permissionsBoundary:
+    mode: Audit
+    # Approved besides the environments' boundaries, for roles that Holdfast does not make.
+    extraBoundaries: []
+  additiveGrants:
+    mode: Audit
+    # Allowed besides Holdfast's own roles and the environments' permission sets.
+    extraRoles: []
+  ownershipTags:
+    mode: Audit
+    # Required of every taggable resource. A claim's parts also need the holdfast-* tags.
+    required: [owner]
+  dataRetention:
+    mode: Audit
+  disarming:
+    # Enforced from the start: the deletion it refuses would destroy data that was meant to stay.
+    mode: Enforce
+  namespaces:
+    mode: Audit
+
+guards:
+  # ClusterUsages that refuse deleting the packages, the XRDs and their CRDs.
+  enabled: true
+
+rbac:
+  # Give the holdfast-claim-author role to everyone who has Kubernetes' own edit or admin role.
+  aggregateToEdit: false

@@ -1,0 +1,81 @@
+# The chart's deletion guards for the GCP providers, for an installation without Helm.
+# Change each resourceRef to the name that `kubectl get providers` shows.
+apiVersion: protection.crossplane.io/v1beta1
+kind: ClusterUsage
+metadata:
+  name: holdfast-provider-family-gcp
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  of:
+    apiVersion: pkg.crossplane.io/v1
+    kind: Provider
+    resourceRef:
+      name: crossplane-contrib-provider-family-gcp
+  reason: Deleting it deletes its managed resources with no controller left to clean up after them.
+---
+apiVersion: protection.crossplane.io/v1beta1
+kind: ClusterUsage
+metadata:
+  name: holdfast-provider-gcp-cloudplatform
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  of:
+    apiVersion: pkg.crossplane.io/v1
+    kind: Provider
+    resourceRef:
+      name: crossplane-contrib-provider-gcp-cloudplatform
+  reason: Deleting it deletes its managed resources with no controller left to clean up after them.
+---
+apiVersion: protection.crossplane.io/v1beta1
+kind: ClusterUsage
+metadata:
+  name: holdfast-provider-gcp-redis
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  of:
+    apiVersion: pkg.crossplane.io/v1
+    kind: Provider
+    resourceRef:
+      name: crossplane-contrib-provider-gcp-redis
+  reason: Deleting it deletes its managed resources with no controller left to clean up after them.
+---
+apiVersion: protection.crossplane.io/v1beta1
+kind: ClusterUsage
+metadata:
+  name: holdfast-provider-gcp-sql
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  of:
+    apiVersion: pkg.crossplane.io/v1
+    kind: Provider
+    resourceRef:
+      name: crossplane-contrib-provider-gcp-sql
+  reason: Deleting it deletes its managed resources with no controller left to clean up after them.
+---
+apiVersion: protection.crossplane.io/v1beta1
+kind: ClusterUsage
+metadata:
+  name: holdfast-provider-gcp-storage
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  of:
+    apiVersion: pkg.crossplane.io/v1
+    kind: Provider
+    resourceRef:
+      name: crossplane-contrib-provider-gcp-storage
+  reason: Deleting it deletes its managed resources with no controller left to clean up after them.
