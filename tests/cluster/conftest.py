@@ -7,6 +7,7 @@ import pytest
 from tests.cluster.harness import side_by_side
 from tests.cluster.harness.cluster import Cluster
 from tests.cluster.harness.plane import control_plane
+from tests.cluster.harness.twins import Twins
 
 
 def pytest_configure(config):
@@ -36,6 +37,12 @@ def plane(tmp_path_factory):
     """The control plane that tests share. Keep to your own namespace, and stop nothing."""
     with control_plane(tmp_path_factory.mktemp("plane")) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def twins(plane):
+    """A second function on the shared plane, from which a claim can have guards removed."""
+    return Twins(plane.cluster)
 
 
 @pytest.fixture

@@ -106,6 +106,18 @@ class Team:
 
         return self.kube.wait(claim, lambda found: seen(found) and not is_true(found, "Ready"), reason)
 
+    def out_of_sync(self, claim):
+        """Wait until core has tried the claim's present spec, and failed."""
+
+        def failed(found):
+            synced = condition(found, "Synced")
+            return (synced.get("status"), synced.get("observedGeneration")) == (
+                "False",
+                found["metadata"]["generation"],
+            )
+
+        return self.kube.wait(claim, failed, "out of sync")
+
     def parts(self, kind=None):
         """Return the namespace's managed resources."""
         return [part for part in self.provider.objects(self.namespace) if kind in (None, part["kind"])]

@@ -1,8 +1,9 @@
 """Polling, with limits generous enough for a busy two-core machine."""
 
+import os
 import time
 
-PATIENCE = 180
+PATIENCE = int(os.environ.get("HOLDFAST_PATIENCE", 180))
 
 
 def until(check, what, timeout=PATIENCE, every=0.25):

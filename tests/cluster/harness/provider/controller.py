@@ -71,6 +71,13 @@ class Provider:
         with self._changed:
             return [obj for obj in self._objects.values() if obj["metadata"]["namespace"] == namespace]
 
+    def running(self, namespace, verb, kind=None):
+        """Tell whether such an operation has begun and not yet reached the cloud."""
+        with self._changed:
+            objects = [obj for obj in self.objects(namespace) if kind in (None, obj["kind"])]
+            operations = [self._memories[obj["metadata"]["uid"]].operation for obj in objects]
+        return any(operation and operation[0] == verb for operation in operations)
+
     def call(self, verb, service, obj, managed):
         if message := self.faults.error(verb, obj):
             raise CloudError(message)

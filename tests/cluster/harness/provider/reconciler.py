@@ -10,10 +10,9 @@ from tests.cluster.harness.provider.service import EXTERNAL_NAME, TAG_MAPS, Clou
 
 FINALIZER = "finalizer.managedresource.crossplane.io"
 # The sets of management policies that the runtime accepts, by initials. OUD is not among them.
-SUPPORTED = {
-    frozenset(initials)
-    for initials in ["OCULD", "OCUD", "OCUL", "OCU", "OCDL", "OCL", "OCD", "OC", "OD", "OU", "OL", "OUL", "O"]
-}
+SUPPORTED = set(
+    map(frozenset, ("OCULD", "OCUD", "OCUL", "OCU", "OCDL", "OCL", "OCD", "OC", "OD", "OU", "OL", "OUL", "O"))
+)
 VANISHED = replacement("id", "", "")
 
 
