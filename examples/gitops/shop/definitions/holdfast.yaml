@@ -1,0 +1,1291 @@
+---
+# Generated from function/api by `make generate`. Do not edit.
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata:
+  name: identityclaims.holdfast.fn.crossplane.io
+  labels:
+    crossplane.io/in-use: "true"
+  annotations:
+    argocd.argoproj.io/sync-wave: "-10"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  scope: Namespaced
+  group: holdfast.fn.crossplane.io
+  names:
+    kind: IdentityClaim
+    plural: identityclaims
+    categories:
+    - holdfast
+  metadata:
+    annotations:
+      argocd.argoproj.io/sync-wave: "-10"
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+  defaultCompositionRef:
+    name: identityclaims.holdfast.fn.crossplane.io
+  versions:
+  - name: v1alpha1
+    served: true
+    referenceable: true
+    additionalPrinterColumns:
+    - name: PHASE
+      type: string
+      jsonPath: .status.phase
+    - name: ON-DELETE
+      type: string
+      jsonPath: .status.onDelete
+    - name: OWNER
+      type: string
+      jsonPath: .spec.owner
+    - name: ENVIRONMENT
+      type: string
+      jsonPath: .spec.environment
+      priority: 1
+    - name: MESSAGE
+      type: string
+      jsonPath: .status.message
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        description: An IAM role or Google service account that goes, with all its
+          grants, when its claim does.
+        type: object
+        required:
+        - spec
+        properties:
+          spec:
+            description: A cloud identity for one ServiceAccount, with its grants.
+            type: object
+            required:
+            - owner
+            properties:
+              owner:
+                description: The team that answers for this claim. Becomes the `owner`
+                  tag.
+                type: string
+                pattern: \S
+                minLength: 1
+                maxLength: 63
+              environment:
+                description: The EnvironmentConfig that gives the cloud account and
+                  region.
+                type: string
+                pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                maxLength: 253
+                default: holdfast
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: environment cannot change
+              tags:
+                description: Extra cloud tags. The environment's tags win over these.
+                type: object
+                maxProperties: 20
+                additionalProperties:
+                  type: string
+                  maxLength: 256
+              serviceAccount:
+                description: The ServiceAccount that may use it.
+                type: object
+                properties:
+                  name:
+                    description: Defaults to the claim's name.
+                    type: string
+                    pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                    maxLength: 253
+                  create:
+                    description: Create it. Turn off if a chart of yours already does.
+                    type: boolean
+                    default: true
+              access:
+                description: The storage it may use.
+                type: array
+                maxItems: 50
+                items:
+                  description: Access to one storage claim.
+                  type: object
+                  required:
+                  - kind
+                  - name
+                  x-kubernetes-validations:
+                  - message: 'a bucket needs a level: Read or ReadWrite'
+                    rule: self.kind != 'BucketClaim' || has(self.level)
+                  - message: a database or cache has only ReadWrite
+                    rule: self.kind == 'BucketClaim' || !has(self.level) || self.level
+                      == 'ReadWrite'
+                  properties:
+                    kind:
+                      description: The claim's kind.
+                      type: string
+                      enum:
+                      - BucketClaim
+                      - CacheClaim
+                      - DatabaseClaim
+                    name:
+                      description: The claim's name.
+                      type: string
+                      pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                      maxLength: 63
+                    level:
+                      description: Required for a bucket. A database or cache has
+                        only `ReadWrite`.
+                      type: string
+                      enum:
+                      - Read
+                      - ReadWrite
+                    namespace:
+                      description: Another namespace, whose bucket must list this
+                        one in `shareWith`.
+                      type: string
+                      pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?$
+                      maxLength: 63
+              permissionSets:
+                description: Further permissions, from those that the environment
+                  offers.
+                type: array
+                maxItems: 20
+                items:
+                  description: One of the environment's permission sets.
+                  type: object
+                  required:
+                  - name
+                  properties:
+                    name:
+                      description: The set's name in the environment.
+                      type: string
+                      pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?$
+                      maxLength: 63
+                    resource:
+                      description: A plain word for the set's `{resource}` placeholder.
+                      type: string
+                      pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$
+                      maxLength: 63
+          status:
+            description: What Holdfast reports.
+            type: object
+            properties:
+              observedGeneration:
+                description: The generation that the phase and the conditions describe.
+                type: integer
+              phase:
+                description: Where the claim stands.
+                type: string
+                enum:
+                - Provisioning
+                - Updating
+                - Ready
+                - Retrying
+                - Stalled
+              message:
+                description: The root cause, if the claim is not ready.
+                type: string
+              onDelete:
+                description: What deleting the claim would do now. `Retain` is never
+                  said too early.
+                type: string
+                enum:
+                - Retain
+                - Delete
+              ephemeral:
+                description: The claim is a preview, armed by `deletionPolicy` alone.
+                type: boolean
+              outputs:
+                description: Connection facts that are not secret.
+                type: object
+                additionalProperties:
+                  type: string
+              binding:
+                description: The Secret with the connection facts.
+                type: object
+                required:
+                - name
+                properties:
+                  name:
+                    description: The Secret's name.
+                    type: string
+              wouldChange:
+                description: 'While the store is only observed: what `management:
+                  Full` would change.'
+                type: array
+                items:
+                  type: string
+              pendingChanges:
+                description: Changes that wait for the maintenance window.
+                type: array
+                items:
+                  type: string
+              inventory:
+                description: Every part of the claim.
+                type: array
+                items:
+                  description: One part of the claim.
+                  type: object
+                  required:
+                  - key
+                  properties:
+                    key:
+                      description: The part's key among the claim's composed resources.
+                      type: string
+                    apiVersion:
+                      description: The part's API version.
+                      type: string
+                    kind:
+                      description: The part's kind.
+                      type: string
+                    name:
+                      description: The part's name in the claim's namespace.
+                      type: string
+                    cloudName:
+                      description: Its name in the cloud.
+                      type: string
+                    wave:
+                      description: It is created once every earlier wave is ready.
+                      type: integer
+                    onDelete:
+                      description: What happens to it when the claim is deleted.
+                      type: string
+                      enum:
+                      - Retain
+                      - Delete
+                    state:
+                      description: A phase, `Withheld`, `Deleting` or `Completed`.
+                      type: string
+                    owned:
+                      description: The cloud has shown this claim's owner id on it.
+                      type: boolean
+                    failingSince:
+                      description: When its current trouble began.
+                      type: string
+                    refused:
+                      description: The API server's refusal to write it.
+                      type: object
+                      required:
+                      - digest
+                      - at
+                      - error
+                      properties:
+                        digest:
+                          description: The version of the part that was refused.
+                          type: string
+                        at:
+                          description: When it was last refused.
+                          type: string
+                        error:
+                          description: What the API server said.
+                          type: string
+---
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata:
+  name: bucketclaims.holdfast.fn.crossplane.io
+  labels:
+    crossplane.io/in-use: "true"
+  annotations:
+    argocd.argoproj.io/sync-wave: "-10"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  scope: Namespaced
+  group: holdfast.fn.crossplane.io
+  names:
+    kind: BucketClaim
+    plural: bucketclaims
+    categories:
+    - holdfast
+  metadata:
+    annotations:
+      argocd.argoproj.io/sync-wave: "-10"
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+  defaultCompositionRef:
+    name: bucketclaims.holdfast.fn.crossplane.io
+  versions:
+  - name: v1alpha1
+    served: true
+    referenceable: true
+    additionalPrinterColumns:
+    - name: PHASE
+      type: string
+      jsonPath: .status.phase
+    - name: ON-DELETE
+      type: string
+      jsonPath: .status.onDelete
+    - name: OWNER
+      type: string
+      jsonPath: .spec.owner
+    - name: ENVIRONMENT
+      type: string
+      jsonPath: .spec.environment
+      priority: 1
+    - name: MESSAGE
+      type: string
+      jsonPath: .status.message
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        description: An S3 or Cloud Storage bucket that outlives its claim.
+        type: object
+        required:
+        - spec
+        properties:
+          spec:
+            description: A private, encrypted object store.
+            type: object
+            required:
+            - owner
+            properties:
+              owner:
+                description: The team that answers for this claim. Becomes the `owner`
+                  tag.
+                type: string
+                pattern: \S
+                minLength: 1
+                maxLength: 63
+              environment:
+                description: The EnvironmentConfig that gives the cloud account and
+                  region.
+                type: string
+                pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                maxLength: 253
+                default: holdfast
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: environment cannot change
+              tags:
+                description: Extra cloud tags. The environment's tags win over these.
+                type: object
+                maxProperties: 20
+                additionalProperties:
+                  type: string
+                  maxLength: 256
+              deletionPolicy:
+                description: What happens to the data when the claim is deleted. `Delete`
+                  takes effect only together with the `holdfast.fn.crossplane.io/confirm-destroy`
+                  annotation and the environment's `allowDestroy`.
+                type: string
+                enum:
+                - Retain
+                - Delete
+                default: Retain
+              storageName:
+                description: Names the data, so that a renamed claim keeps it. Defaults
+                  to the claim's name.
+                type: string
+                pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                maxLength: 63
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: storageName cannot change
+              bindingName:
+                description: The Secret with the connection facts. Defaults to the
+                  claim's name followed by `-bucket`, `-cache` or `-database`.
+                type: string
+                pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                maxLength: 253
+              importName:
+                description: The cloud name of an existing store to use. It is never
+                  created, and it must carry this claim's `holdfast-owner-id` tag.
+                type: string
+                pattern: ^[a-z0-9][a-z0-9._-]*$
+                maxLength: 222
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: importName cannot change
+              management:
+                description: '`Observe` writes nothing to the store. Defaults to `Observe`
+                  with `importName`, otherwise to `Full`.'
+                type: string
+                enum:
+                - Observe
+                - Full
+              mustExist:
+                description: Stall rather than create an empty store.
+                type: boolean
+                default: false
+              versioning:
+                description: Keep old versions of objects.
+                type: boolean
+                default: true
+              expireAfterDays:
+                description: Delete objects at this age. Adding or shortening it on
+                  an existing bucket needs the `holdfast.fn.crossplane.io/confirm-expiry`
+                  annotation.
+                type: integer
+                minimum: 1
+                maximum: 36500
+              expireOldVersionsAfterDays:
+                description: Delete old versions this long after they were replaced.
+                  Confirmed likewise.
+                type: integer
+                minimum: 1
+                maximum: 36500
+              unmanaged:
+                description: Settings of an imported bucket that Holdfast leaves alone.
+                type: array
+                maxItems: 3
+                items:
+                  type: string
+                  enum:
+                  - policy
+                  - lifecycle
+                  - encryption
+              shareWith:
+                description: Other namespaces that may use this bucket.
+                type: array
+                maxItems: 50
+                items:
+                  description: Consent for another namespace's identities to use a
+                    bucket.
+                  type: object
+                  required:
+                  - namespace
+                  - level
+                  properties:
+                    namespace:
+                      description: The namespace that may ask for access.
+                      type: string
+                      pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?$
+                      maxLength: 63
+                    level:
+                      description: The most it may ask for.
+                      type: string
+                      enum:
+                      - Read
+                      - ReadWrite
+            x-kubernetes-validations:
+            - rule: has(self.storageName) == has(oldSelf.storageName)
+              message: storageName cannot change, nor be added or removed
+              fieldPath: .storageName
+            - rule: has(self.importName) == has(oldSelf.importName)
+              message: importName cannot change, nor be added or removed
+              fieldPath: .importName
+          status:
+            description: What Holdfast reports.
+            type: object
+            properties:
+              observedGeneration:
+                description: The generation that the phase and the conditions describe.
+                type: integer
+              phase:
+                description: Where the claim stands.
+                type: string
+                enum:
+                - Provisioning
+                - Updating
+                - Ready
+                - Retrying
+                - Stalled
+              message:
+                description: The root cause, if the claim is not ready.
+                type: string
+              onDelete:
+                description: What deleting the claim would do now. `Retain` is never
+                  said too early.
+                type: string
+                enum:
+                - Retain
+                - Delete
+              ephemeral:
+                description: The claim is a preview, armed by `deletionPolicy` alone.
+                type: boolean
+              outputs:
+                description: Connection facts that are not secret.
+                type: object
+                additionalProperties:
+                  type: string
+              binding:
+                description: The Secret with the connection facts.
+                type: object
+                required:
+                - name
+                properties:
+                  name:
+                    description: The Secret's name.
+                    type: string
+              wouldChange:
+                description: 'While the store is only observed: what `management:
+                  Full` would change.'
+                type: array
+                items:
+                  type: string
+              pendingChanges:
+                description: Changes that wait for the maintenance window.
+                type: array
+                items:
+                  type: string
+              inventory:
+                description: Every part of the claim.
+                type: array
+                items:
+                  description: One part of the claim.
+                  type: object
+                  required:
+                  - key
+                  properties:
+                    key:
+                      description: The part's key among the claim's composed resources.
+                      type: string
+                    apiVersion:
+                      description: The part's API version.
+                      type: string
+                    kind:
+                      description: The part's kind.
+                      type: string
+                    name:
+                      description: The part's name in the claim's namespace.
+                      type: string
+                    cloudName:
+                      description: Its name in the cloud.
+                      type: string
+                    wave:
+                      description: It is created once every earlier wave is ready.
+                      type: integer
+                    onDelete:
+                      description: What happens to it when the claim is deleted.
+                      type: string
+                      enum:
+                      - Retain
+                      - Delete
+                    state:
+                      description: A phase, `Withheld`, `Deleting` or `Completed`.
+                      type: string
+                    owned:
+                      description: The cloud has shown this claim's owner id on it.
+                      type: boolean
+                    failingSince:
+                      description: When its current trouble began.
+                      type: string
+                    refused:
+                      description: The API server's refusal to write it.
+                      type: object
+                      required:
+                      - digest
+                      - at
+                      - error
+                      properties:
+                        digest:
+                          description: The version of the part that was refused.
+                          type: string
+                        at:
+                          description: When it was last refused.
+                          type: string
+                        error:
+                          description: What the API server said.
+                          type: string
+---
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata:
+  name: cacheclaims.holdfast.fn.crossplane.io
+  labels:
+    crossplane.io/in-use: "true"
+  annotations:
+    argocd.argoproj.io/sync-wave: "-10"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  scope: Namespaced
+  group: holdfast.fn.crossplane.io
+  names:
+    kind: CacheClaim
+    plural: cacheclaims
+    categories:
+    - holdfast
+  metadata:
+    annotations:
+      argocd.argoproj.io/sync-wave: "-10"
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+  defaultCompositionRef:
+    name: cacheclaims.holdfast.fn.crossplane.io
+  versions:
+  - name: v1alpha1
+    served: true
+    referenceable: true
+    additionalPrinterColumns:
+    - name: PHASE
+      type: string
+      jsonPath: .status.phase
+    - name: ON-DELETE
+      type: string
+      jsonPath: .status.onDelete
+    - name: OWNER
+      type: string
+      jsonPath: .spec.owner
+    - name: ENVIRONMENT
+      type: string
+      jsonPath: .spec.environment
+      priority: 1
+    - name: MESSAGE
+      type: string
+      jsonPath: .status.message
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        description: An ElastiCache or Memorystore cache that outlives its claim.
+        type: object
+        required:
+        - spec
+        properties:
+          spec:
+            description: A Redis-compatible cache, encrypted in transit.
+            type: object
+            required:
+            - owner
+            properties:
+              owner:
+                description: The team that answers for this claim. Becomes the `owner`
+                  tag.
+                type: string
+                pattern: \S
+                minLength: 1
+                maxLength: 63
+              environment:
+                description: The EnvironmentConfig that gives the cloud account and
+                  region.
+                type: string
+                pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                maxLength: 253
+                default: holdfast
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: environment cannot change
+              tags:
+                description: Extra cloud tags. The environment's tags win over these.
+                type: object
+                maxProperties: 20
+                additionalProperties:
+                  type: string
+                  maxLength: 256
+              deletionPolicy:
+                description: What happens to the data when the claim is deleted. `Delete`
+                  takes effect only together with the `holdfast.fn.crossplane.io/confirm-destroy`
+                  annotation and the environment's `allowDestroy`.
+                type: string
+                enum:
+                - Retain
+                - Delete
+                default: Retain
+              storageName:
+                description: Names the data, so that a renamed claim keeps it. Defaults
+                  to the claim's name.
+                type: string
+                pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                maxLength: 63
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: storageName cannot change
+              bindingName:
+                description: The Secret with the connection facts. Defaults to the
+                  claim's name followed by `-bucket`, `-cache` or `-database`.
+                type: string
+                pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                maxLength: 253
+              importName:
+                description: The cloud name of an existing store to use. It is never
+                  created, and it must carry this claim's `holdfast-owner-id` tag.
+                type: string
+                pattern: ^[a-z0-9][a-z0-9._-]*$
+                maxLength: 222
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: importName cannot change
+              management:
+                description: '`Observe` writes nothing to the store. Defaults to `Observe`
+                  with `importName`, otherwise to `Full`.'
+                type: string
+                enum:
+                - Observe
+                - Full
+              mustExist:
+                description: Stall rather than create an empty store.
+                type: boolean
+                default: false
+              size:
+                description: '`small`, `medium`, `large`, or a size that the environment
+                  adds.'
+                type: string
+                pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?$
+                maxLength: 63
+                default: small
+              version:
+                description: The lowest engine version wanted. By default the cloud
+                  chooses.
+                type: string
+                pattern: ^[0-9]+(\.[0-9]+){0,2}$
+                maxLength: 16
+              highAvailability:
+                description: Keep a replica in another zone. Cannot change on GCP.
+                type: boolean
+                default: false
+              passwordSecretRef:
+                description: 'AWS only: log in with the password in your own Secret
+                  instead of IAM.'
+                type: object
+                required:
+                - name
+                - key
+                properties:
+                  name:
+                    description: The Secret's name.
+                    type: string
+                    pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                    maxLength: 253
+                  key:
+                    description: The key that holds the password.
+                    type: string
+                    pattern: ^[A-Za-z0-9._-]+$
+                    maxLength: 253
+            x-kubernetes-validations:
+            - rule: has(self.storageName) == has(oldSelf.storageName)
+              message: storageName cannot change, nor be added or removed
+              fieldPath: .storageName
+            - rule: has(self.importName) == has(oldSelf.importName)
+              message: importName cannot change, nor be added or removed
+              fieldPath: .importName
+          status:
+            description: What Holdfast reports.
+            type: object
+            properties:
+              observedGeneration:
+                description: The generation that the phase and the conditions describe.
+                type: integer
+              phase:
+                description: Where the claim stands.
+                type: string
+                enum:
+                - Provisioning
+                - Updating
+                - Ready
+                - Retrying
+                - Stalled
+              message:
+                description: The root cause, if the claim is not ready.
+                type: string
+              onDelete:
+                description: What deleting the claim would do now. `Retain` is never
+                  said too early.
+                type: string
+                enum:
+                - Retain
+                - Delete
+              ephemeral:
+                description: The claim is a preview, armed by `deletionPolicy` alone.
+                type: boolean
+              outputs:
+                description: Connection facts that are not secret.
+                type: object
+                additionalProperties:
+                  type: string
+              binding:
+                description: The Secret with the connection facts.
+                type: object
+                required:
+                - name
+                properties:
+                  name:
+                    description: The Secret's name.
+                    type: string
+              wouldChange:
+                description: 'While the store is only observed: what `management:
+                  Full` would change.'
+                type: array
+                items:
+                  type: string
+              pendingChanges:
+                description: Changes that wait for the maintenance window.
+                type: array
+                items:
+                  type: string
+              inventory:
+                description: Every part of the claim.
+                type: array
+                items:
+                  description: One part of the claim.
+                  type: object
+                  required:
+                  - key
+                  properties:
+                    key:
+                      description: The part's key among the claim's composed resources.
+                      type: string
+                    apiVersion:
+                      description: The part's API version.
+                      type: string
+                    kind:
+                      description: The part's kind.
+                      type: string
+                    name:
+                      description: The part's name in the claim's namespace.
+                      type: string
+                    cloudName:
+                      description: Its name in the cloud.
+                      type: string
+                    wave:
+                      description: It is created once every earlier wave is ready.
+                      type: integer
+                    onDelete:
+                      description: What happens to it when the claim is deleted.
+                      type: string
+                      enum:
+                      - Retain
+                      - Delete
+                    state:
+                      description: A phase, `Withheld`, `Deleting` or `Completed`.
+                      type: string
+                    owned:
+                      description: The cloud has shown this claim's owner id on it.
+                      type: boolean
+                    failingSince:
+                      description: When its current trouble began.
+                      type: string
+                    refused:
+                      description: The API server's refusal to write it.
+                      type: object
+                      required:
+                      - digest
+                      - at
+                      - error
+                      properties:
+                        digest:
+                          description: The version of the part that was refused.
+                          type: string
+                        at:
+                          description: When it was last refused.
+                          type: string
+                        error:
+                          description: What the API server said.
+                          type: string
+---
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata:
+  name: databaseclaims.holdfast.fn.crossplane.io
+  labels:
+    crossplane.io/in-use: "true"
+  annotations:
+    argocd.argoproj.io/sync-wave: "-10"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  scope: Namespaced
+  group: holdfast.fn.crossplane.io
+  names:
+    kind: DatabaseClaim
+    plural: databaseclaims
+    categories:
+    - holdfast
+  metadata:
+    annotations:
+      argocd.argoproj.io/sync-wave: "-10"
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+  defaultCompositionRef:
+    name: databaseclaims.holdfast.fn.crossplane.io
+  versions:
+  - name: v1alpha1
+    served: true
+    referenceable: true
+    additionalPrinterColumns:
+    - name: PHASE
+      type: string
+      jsonPath: .status.phase
+    - name: ON-DELETE
+      type: string
+      jsonPath: .status.onDelete
+    - name: OWNER
+      type: string
+      jsonPath: .spec.owner
+    - name: ENVIRONMENT
+      type: string
+      jsonPath: .spec.environment
+      priority: 1
+    - name: MESSAGE
+      type: string
+      jsonPath: .status.message
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        description: An RDS or Cloud SQL database that outlives its claim.
+        type: object
+        required:
+        - spec
+        properties:
+          spec:
+            description: A private, encrypted SQL database with backups.
+            type: object
+            required:
+            - owner
+            - version
+            properties:
+              owner:
+                description: The team that answers for this claim. Becomes the `owner`
+                  tag.
+                type: string
+                pattern: \S
+                minLength: 1
+                maxLength: 63
+              environment:
+                description: The EnvironmentConfig that gives the cloud account and
+                  region.
+                type: string
+                pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                maxLength: 253
+                default: holdfast
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: environment cannot change
+              tags:
+                description: Extra cloud tags. The environment's tags win over these.
+                type: object
+                maxProperties: 20
+                additionalProperties:
+                  type: string
+                  maxLength: 256
+              deletionPolicy:
+                description: What happens to the data when the claim is deleted. `Delete`
+                  takes effect only together with the `holdfast.fn.crossplane.io/confirm-destroy`
+                  annotation and the environment's `allowDestroy`.
+                type: string
+                enum:
+                - Retain
+                - Delete
+                default: Retain
+              storageName:
+                description: Names the data, so that a renamed claim keeps it. Defaults
+                  to the claim's name.
+                type: string
+                pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                maxLength: 63
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: storageName cannot change
+              bindingName:
+                description: The Secret with the connection facts. Defaults to the
+                  claim's name followed by `-bucket`, `-cache` or `-database`.
+                type: string
+                pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                maxLength: 253
+              importName:
+                description: The cloud name of an existing store to use. It is never
+                  created, and it must carry this claim's `holdfast-owner-id` tag.
+                type: string
+                pattern: ^[a-z0-9][a-z0-9._-]*$
+                maxLength: 222
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: importName cannot change
+              management:
+                description: '`Observe` writes nothing to the store. Defaults to `Observe`
+                  with `importName`, otherwise to `Full`.'
+                type: string
+                enum:
+                - Observe
+                - Full
+              mustExist:
+                description: Stall rather than create an empty store.
+                type: boolean
+                default: false
+              engine:
+                description: The database engine.
+                type: string
+                enum:
+                - postgres
+                - mysql
+                default: postgres
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: engine cannot change
+              version:
+                description: The lowest engine version wanted, such as `"16"` or `"8.0"`.
+                type: string
+                pattern: ^[0-9]+(\.[0-9]+){0,2}$
+                maxLength: 16
+              size:
+                description: '`small`, `medium`, `large`, or a size that the environment
+                  adds.'
+                type: string
+                pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?$
+                maxLength: 63
+                default: small
+              storageGB:
+                description: The least disk space. It grows by itself.
+                type: integer
+                minimum: 1
+                maximum: 32768
+                default: 20
+              highAvailability:
+                description: Keep a standby in another zone.
+                type: boolean
+                default: false
+              backupRetentionDays:
+                description: How long backups are kept.
+                type: integer
+                minimum: 1
+                maximum: 35
+                default: 7
+              databaseName:
+                description: The database to create in the instance.
+                type: string
+                pattern: ^[A-Za-z][A-Za-z0-9_]*$
+                maxLength: 63
+                default: app
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: databaseName cannot change
+              passwordSecretRef:
+                description: Log in with the password in your own Secret instead of
+                  through the cloud.
+                type: object
+                required:
+                - name
+                - key
+                properties:
+                  name:
+                    description: The Secret's name.
+                    type: string
+                    pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                    maxLength: 253
+                  key:
+                    description: The key that holds the password.
+                    type: string
+                    pattern: ^[A-Za-z0-9._-]+$
+                    maxLength: 253
+              restoreFrom:
+                description: Start as a copy of another database.
+                type: object
+                required:
+                - storageName
+                x-kubernetes-validations:
+                - message: give exactly one of time and snapshot
+                  rule: has(self.time) != has(self.snapshot)
+                - rule: self == oldSelf
+                  message: restoreFrom cannot change
+                properties:
+                  storageName:
+                    description: The `storageName` of the source database.
+                    type: string
+                    pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                    maxLength: 63
+                  time:
+                    description: The moment to restore to, in UTC, such as `2026-03-01T09:30:00Z`.
+                    type: string
+                    pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}Z$
+                    maxLength: 20
+                  snapshot:
+                    description: A snapshot of the source database.
+                    type: string
+                    pattern: ^(rds:)?[a-z0-9][a-z0-9-]*$
+                    maxLength: 255
+            x-kubernetes-validations:
+            - rule: has(self.storageName) == has(oldSelf.storageName)
+              message: storageName cannot change, nor be added or removed
+              fieldPath: .storageName
+            - rule: has(self.importName) == has(oldSelf.importName)
+              message: importName cannot change, nor be added or removed
+              fieldPath: .importName
+            - rule: has(self.restoreFrom) == has(oldSelf.restoreFrom)
+              message: restoreFrom cannot change, nor be added or removed
+              fieldPath: .restoreFrom
+          status:
+            description: What Holdfast reports.
+            type: object
+            properties:
+              observedGeneration:
+                description: The generation that the phase and the conditions describe.
+                type: integer
+              phase:
+                description: Where the claim stands.
+                type: string
+                enum:
+                - Provisioning
+                - Updating
+                - Ready
+                - Retrying
+                - Stalled
+              message:
+                description: The root cause, if the claim is not ready.
+                type: string
+              onDelete:
+                description: What deleting the claim would do now. `Retain` is never
+                  said too early.
+                type: string
+                enum:
+                - Retain
+                - Delete
+              ephemeral:
+                description: The claim is a preview, armed by `deletionPolicy` alone.
+                type: boolean
+              outputs:
+                description: Connection facts that are not secret.
+                type: object
+                additionalProperties:
+                  type: string
+              binding:
+                description: The Secret with the connection facts.
+                type: object
+                required:
+                - name
+                properties:
+                  name:
+                    description: The Secret's name.
+                    type: string
+              wouldChange:
+                description: 'While the store is only observed: what `management:
+                  Full` would change.'
+                type: array
+                items:
+                  type: string
+              pendingChanges:
+                description: Changes that wait for the maintenance window.
+                type: array
+                items:
+                  type: string
+              inventory:
+                description: Every part of the claim.
+                type: array
+                items:
+                  description: One part of the claim.
+                  type: object
+                  required:
+                  - key
+                  properties:
+                    key:
+                      description: The part's key among the claim's composed resources.
+                      type: string
+                    apiVersion:
+                      description: The part's API version.
+                      type: string
+                    kind:
+                      description: The part's kind.
+                      type: string
+                    name:
+                      description: The part's name in the claim's namespace.
+                      type: string
+                    cloudName:
+                      description: Its name in the cloud.
+                      type: string
+                    wave:
+                      description: It is created once every earlier wave is ready.
+                      type: integer
+                    onDelete:
+                      description: What happens to it when the claim is deleted.
+                      type: string
+                      enum:
+                      - Retain
+                      - Delete
+                    state:
+                      description: A phase, `Withheld`, `Deleting` or `Completed`.
+                      type: string
+                    owned:
+                      description: The cloud has shown this claim's owner id on it.
+                      type: boolean
+                    failingSince:
+                      description: When its current trouble began.
+                      type: string
+                    refused:
+                      description: The API server's refusal to write it.
+                      type: object
+                      required:
+                      - digest
+                      - at
+                      - error
+                      properties:
+                        digest:
+                          description: The version of the part that was refused.
+                          type: string
+                        at:
+                          description: When it was last refused.
+                          type: string
+                        error:
+                          description: What the API server said.
+                          type: string
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata:
+  name: identityclaims.holdfast.fn.crossplane.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-9"
+spec:
+  compositeTypeRef:
+    apiVersion: holdfast.fn.crossplane.io/v1alpha1
+    kind: IdentityClaim
+  mode: Pipeline
+  pipeline:
+  - step: holdfast
+    functionRef:
+      name: function-holdfast
+    requirements:
+      requiredResources:
+      - requirementName: environment
+        apiVersion: apiextensions.crossplane.io/v1beta1
+        kind: EnvironmentConfig
+        name: holdfast
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata:
+  name: bucketclaims.holdfast.fn.crossplane.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-9"
+spec:
+  compositeTypeRef:
+    apiVersion: holdfast.fn.crossplane.io/v1alpha1
+    kind: BucketClaim
+  mode: Pipeline
+  pipeline:
+  - step: holdfast
+    functionRef:
+      name: function-holdfast
+    requirements:
+      requiredResources:
+      - requirementName: environment
+        apiVersion: apiextensions.crossplane.io/v1beta1
+        kind: EnvironmentConfig
+        name: holdfast
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata:
+  name: cacheclaims.holdfast.fn.crossplane.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-9"
+spec:
+  compositeTypeRef:
+    apiVersion: holdfast.fn.crossplane.io/v1alpha1
+    kind: CacheClaim
+  mode: Pipeline
+  pipeline:
+  - step: holdfast
+    functionRef:
+      name: function-holdfast
+    requirements:
+      requiredResources:
+      - requirementName: environment
+        apiVersion: apiextensions.crossplane.io/v1beta1
+        kind: EnvironmentConfig
+        name: holdfast
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata:
+  name: databaseclaims.holdfast.fn.crossplane.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-9"
+spec:
+  compositeTypeRef:
+    apiVersion: holdfast.fn.crossplane.io/v1alpha1
+    kind: DatabaseClaim
+  mode: Pipeline
+  pipeline:
+  - step: holdfast
+    functionRef:
+      name: function-holdfast
+    requirements:
+      requiredResources:
+      - requirementName: environment
+        apiVersion: apiextensions.crossplane.io/v1beta1
+        kind: EnvironmentConfig
+        name: holdfast

@@ -1,0 +1,9 @@
+# Gives every Flux Kustomization of the including kustomization Holdfast's healthCheckExprs.
+# The list is replaced as a whole: if you have expressions of your own, copy these beside them instead.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+patches:
+  - path: health-checks.yaml
+    target:
+      group: kustomize.toolkit.fluxcd.io
+      kind: Kustomization
