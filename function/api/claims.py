@@ -10,6 +10,8 @@ from function.api import limits, names
 from function.api.base import IMMUTABLE, Label, LongName, Model, Name, Tags, Team
 from function.api.errors import InvalidError, Problem, suggest, validate
 
+# API version, kind, name and namespace.
+Reference = tuple[str, str, str, str]
 Level = Literal["Read", "ReadWrite"]
 Version = Annotated[str, Field(max_length=16, pattern=r"^[0-9]+(\.[0-9]+){0,2}$")]
 Days = Annotated[int, Field(ge=1, le=36500)]
@@ -297,6 +299,13 @@ class Claim(Model):
         """`<namespace>/<name>`, as `confirm-destroy` and `allowDestroy` spell it."""
         return f"{self.namespace}/{self.name}"
 
+    def references(self) -> list[Reference]:
+        """Return the other objects that this claim is composed from."""
+        return []
+
+    def _password(self, ref: SecretKeyRef | None) -> list[Reference]:
+        return [("v1", "Secret", ref.name, self.namespace)] if ref else []
+
 
 class StorageClaim(Claim):
     """A claim that holds data."""
@@ -332,6 +341,10 @@ class CacheClaim(StorageClaim):
 
     spec: CacheSpec
 
+    def references(self) -> list[Reference]:
+        """Return the password Secret, if there is one."""
+        return self._password(self.spec.password_secret_ref)
+
 
 class DatabaseClaim(StorageClaim):
     """An RDS or Cloud SQL database that outlives its claim."""
@@ -339,6 +352,10 @@ class DatabaseClaim(StorageClaim):
     kind, plural, noun, name_output = "DatabaseClaim", "databaseclaims", "database", "instance"
 
     spec: DatabaseSpec
+
+    def references(self) -> list[Reference]:
+        """Return the password Secret, if there is one."""
+        return self._password(self.spec.password_secret_ref)
 
 
 class IdentityClaim(Claim):
@@ -352,6 +369,10 @@ class IdentityClaim(Claim):
     def service_account_name(self) -> str:
         """The name of the ServiceAccount."""
         return self.spec.service_account.name or self.name
+
+    def references(self) -> list[Reference]:
+        """Return the claims in `access`."""
+        return [(names.API_VERSION, a.kind, a.name, a.namespace or self.namespace) for a in self.spec.access]
 
     @model_validator(mode="after")
     def _no_repeats(self) -> Self:

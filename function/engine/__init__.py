@@ -1,0 +1,1 @@
+"""How every part lives and dies. Pure: it knows no cloud and no protobuf, and the clock is an argument."""

@@ -1,0 +1,47 @@
+"""Whether a claim's data may be destroyed with it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from function.api import names
+from function.api.claims import StorageClaim
+from function.api.cloud import matches
+from function.engine.scope import Scope
+
+
+@dataclass(frozen=True)
+class Arming:
+    """The decision, and what to tell someone who has taken only some of the steps."""
+
+    armed: bool = False
+    warning: str = ""
+
+
+def is_observing(scope: Scope[Any]) -> bool:
+    """Say whether the claim may only look at its store."""
+    claim = scope.claim
+    if not isinstance(claim, StorageClaim):
+        return False
+    management = claim.spec.management or ("Observe" if claim.spec.import_name else "Full")
+    return "Observe" in (management, scope.environment.management)
+
+
+def arming(scope: Scope[Any]) -> Arming:
+    """Decide. It takes the claim's policy, its confirmation, and the platform team's consent."""
+    claim = scope.claim
+    if not isinstance(claim, StorageClaim):
+        return Arming()
+    policy = claim.spec.deletion_policy == "Delete"
+    confirmation = claim.metadata.annotations.get(names.CONFIRM_DESTROY)
+    needs = {"spec.deletionPolicy: Delete": policy, "management: Full": not is_observing(scope)}
+    if not scope.ephemeral:
+        needs[f"the annotation {names.CONFIRM_DESTROY}: {claim.id}"] = confirmation == claim.id
+        needs["a match in the environment's allowDestroy"] = matches(
+            claim.id, scope.environment.allow_destroy
+        )
+    missing = [need for need, met in needs.items() if not met]
+    if not missing:
+        return Arming(armed=True)
+    if policy or confirmation is not None or scope.ephemeral:
+        return Arming(warning=f"The data will be retained. Destroying it also needs {' and '.join(missing)}")
+    return Arming()

@@ -1,0 +1,16 @@
+"""Times, as Kubernetes writes them and as the engine counts them (seconds since the epoch)."""
+
+from datetime import UTC, datetime
+
+
+def stamp(seconds: float) -> str:
+    """Format a time for a status."""
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def age(when: object, now: float) -> float:
+    """Return the seconds since `when`; 0 if that is not a time."""
+    try:
+        return now - datetime.fromisoformat(str(when)).timestamp()
+    except (ValueError, OverflowError):
+        return 0

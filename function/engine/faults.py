@@ -1,0 +1,56 @@
+"""The providers' errors: what they mean, and how they are quoted."""
+
+import base64
+import re
+from collections.abc import Iterable
+from urllib.parse import quote
+
+from function.api import limits
+from function.engine.observed import Observed
+from function.engine.paths import text
+
+_REPLACEMENT = "requires replacing it"
+# Without Create, the provider compares the spec with an empty state and refuses that as a replacement.
+_MISSING = re.compile(rf'{_REPLACEMENT}.{{0,300}}? from "" to|external resource does not exist', re.DOTALL)
+# These differ on every retry, and a status that keeps changing opens Crossplane's circuit breaker.
+_REQUEST_ID = re.compile(r"\b(?:request|host|operation)[ _-]?id\"?[:=] ?[^\s,]*,? ?", re.IGNORECASE)
+
+
+def provider_error(observed: Observed) -> str:
+    """Return the provider's error, or nothing."""
+    for name in ("Synced", "LastAsyncOperation"):
+        if observed.has(name, "False"):
+            condition = observed.condition(name)
+            return text(condition.get("message")) or text(condition.get("reason")) or f"{name} is False"
+    return ""
+
+
+def is_missing(observed: Observed) -> bool:
+    """Say whether the provider cannot find the resource. One failed read looks the same."""
+    return bool(_MISSING.search(provider_error(observed)))
+
+
+def needs_replacement(observed: Observed) -> bool:
+    """Say whether the provider has refused an update that would destroy the resource."""
+    return _REPLACEMENT in provider_error(observed) and not is_missing(observed)
+
+
+def quotable(error: str, secrets: Iterable[str]) -> str:
+    """Make somebody else's error fit for a status: steady, short, and free of secrets."""
+    for secret in sorted(secrets, key=lambda secret: (-len(secret), secret)):
+        raw = secret.encode(errors="surrogateescape")
+        for spelling in (
+            base64.b64encode(raw).decode(),
+            quote(raw, safe=""),
+            secret,
+            secret.strip() or secret,
+        ):
+            error = error.replace(spelling, "[redacted]")
+    return bounded(" ".join(_REQUEST_ID.sub("", error).split()), limits.MAX_ERROR)
+
+
+def bounded(message: str, limit: int) -> str:
+    """Shorten a message in the middle: wrapped errors have their cause at the end."""
+    if len(message) <= limit:
+        return message
+    return f"{message[: limit // 2 - 3]} ... {message[-(limit // 2 - 2) :]}"

@@ -1,0 +1,79 @@
+"""Finds and validates what a claim is composed from: itself, its environment, and what it refers to."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from function.api import names
+from function.api.claims import Claim, parse_claim
+from function.api.cloud import matches
+from function.api.environment import Environment, parse_environment, parse_input
+from function.api.errors import InvalidError
+from function.api.reasons import Reason
+from function.engine.blueprint import HoldError
+from function.engine.observed import Observed
+from function.engine.paths import text
+from function.engine.request import Fetcher, Request, Selector
+
+
+def read_claim(observed: Observed) -> Claim:
+    """Parse a claim, reading nothing that its model does not need."""
+    metadata = {
+        "name": observed.name,
+        "namespace": observed.namespace,
+        "uid": observed.uid,
+        "annotations": {k: text(v) for k, v in observed.annotations.items() if k.startswith(names.GROUP)},
+    }
+    spec = {key: observed.read("spec", key) for key in observed.keys("spec") if key != "crossplane"}
+    api_version, kind = observed.type
+    try:
+        return parse_claim({"apiVersion": api_version, "kind": kind, "metadata": metadata, "spec": spec})
+    except InvalidError as error:
+        raise HoldError(Reason.INVALID_CLAIM, str(error)) from None
+
+
+def fetch(
+    claim: Claim, request: Request, fetcher: Fetcher
+) -> tuple[Environment, Mapping[Selector, Observed | None]]:
+    """Return the claim's environment and the objects it refers to, asking for them all at once."""
+    referred = {
+        selector: fetcher.ask(f"{selector.kind} {selector.namespace}/{selector.name}", selector)
+        for selector in (Selector(*reference) for reference in claim.references())
+    }
+    environment = _inline(claim, request.input) or _configured(claim, request, fetcher)
+    fetcher.wait()
+    if not matches(claim.namespace, environment.namespaces):
+        raise HoldError(
+            Reason.NOT_ALLOWED,
+            f'environment "{claim.spec.environment}" does not list {claim.namespace} among its namespaces',
+        )
+    return environment, referred
+
+
+def _inline(claim: Claim, step_input: Mapping[str, Any] | None) -> Environment | None:
+    try:
+        environment = parse_input(step_input).environment if step_input else None
+    except InvalidError as error:
+        raise HoldError(Reason.INVALID_ENVIRONMENT, f"the Composition's Input: {error}") from None
+    if environment and claim.spec.environment not in (names.DEFAULT_ENVIRONMENT, environment.name):
+        raise HoldError(
+            Reason.NOT_ALLOWED,
+            f'spec.environment is "{claim.spec.environment}", '
+            f'but this Composition brings its own environment, "{environment.name}"',
+        )
+    return environment
+
+
+def _configured(claim: Claim, request: Request, fetcher: Fetcher) -> Environment:
+    name = claim.spec.environment
+    config = request.answers.get(names.ENVIRONMENT_REQUIREMENT)
+    if not config or config.name != name:
+        # Under another requirement name, because the pre-declared answer would keep arriving under its own.
+        selector = Selector(names.ENVIRONMENT_API_VERSION, names.ENVIRONMENT_KIND, name)
+        config = fetcher.ask(f"{names.ENVIRONMENT_KIND} {name}", selector)
+        fetcher.wait()
+    if not config:
+        raise HoldError(Reason.ENVIRONMENT_MISSING, f'EnvironmentConfig "{name}" does not exist')
+    try:
+        return parse_environment(config.read("data"))
+    except InvalidError as error:
+        raise HoldError(Reason.INVALID_ENVIRONMENT, f'EnvironmentConfig "{name}": {error}') from None

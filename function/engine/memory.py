@@ -1,0 +1,44 @@
+"""The claim's stored status: all that one call can know of the calls before it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from function.api.status import InventoryEntry
+from function.engine.observed import Observed
+from function.engine.paths import mapping, mappings, text
+
+WITHHELD = "Withheld"
+DELETING = "Deleting"
+COMPLETED = "Completed"
+
+
+@dataclass(frozen=True)
+class Memory:
+    """What was last reported."""
+
+    inventory: dict[str, InventoryEntry]
+    outputs: dict[str, str]
+    binding: str
+    phase: str
+    on_delete: str
+    observed_generation: int
+
+
+def recall(claim: Observed) -> Memory:
+    """Read the stored status, passing over anything malformed."""
+    inventory = {}
+    for stored in mappings(claim.read("status", "inventory")):
+        with suppress(ValidationError):
+            entry = InventoryEntry.model_validate(stored)
+            inventory[entry.key] = entry
+    generation = claim.read("status", "observedGeneration")
+    return Memory(
+        inventory=inventory,
+        outputs={key: text(value) for key, value in mapping(claim.read("status", "outputs")).items()},
+        binding=text(claim.read("status", "binding", "name")),
+        phase=text(claim.read("status", "phase")),
+        on_delete=text(claim.read("status", "onDelete")),
+        observed_generation=generation if isinstance(generation, int) else 0,
+    )

@@ -1,0 +1,67 @@
+"""Every name that Holdfast derives. A change here deletes or strands cloud resources."""
+
+import hashlib
+import json
+import re
+from typing import Any
+
+from function.api import names
+from function.api.claims import Claim, StorageClaim
+from function.api.environment import Environment
+
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+
+
+def digest(value: Any, length: int = 16) -> str:
+    """Hash any JSON value."""
+    return hashlib.sha256(_CANONICAL.encode(value).encode()).hexdigest()[:length]
+
+
+def claim_label(kind: str, name: str) -> str:
+    """Return the label value that ties a part to its claim."""
+    return digest([kind, name])
+
+
+def is_ephemeral(claim: Claim, environment: Environment) -> bool:
+    """Say whether a claim is a preview. An import never is: its data was there before."""
+    return environment.ephemeral and not (isinstance(claim, StorageClaim) and claim.spec.import_name)
+
+
+def identify(environment: Environment, namespace: str, kind: str, name: str, *more: str) -> str:
+    """Return an owner id. It is long so that nobody can search for a name that has another team's id."""
+    cloud = environment.cloud
+    return digest([cloud.account, cloud.region, environment.name, namespace, kind, name, *more], 32)
+
+
+def owner_id(claim: Claim, environment: Environment) -> str:
+    """Return a claim's owner id. Only previews hash the UID: everything else must be found again."""
+    more = [] if isinstance(claim, StorageClaim) else [environment.cluster or ""]
+    if is_ephemeral(claim, environment):
+        more.append(claim.metadata.uid)
+    return identify(environment, claim.namespace, claim.kind, subject(claim), *more)
+
+
+def subject(claim: Claim) -> str:
+    """Return the name that a claim's cloud resources are called after."""
+    return claim.storage_name if isinstance(claim, StorageClaim) else claim.name
+
+
+def fit(readable: str, hashed: str, max_length: int) -> str:
+    """Join text and a hash with single hyphens, cutting the text to fit."""
+    suffix = hashed[: 16 if max_length >= 60 else 12]
+    words = re.sub(r"[^a-z0-9]+", "-", readable.lower())
+    return f"{words[: max_length - len(suffix) - 1].strip('-')}-{suffix}"
+
+
+def store_name(namespace: str, storage_name: str, owner: str, max_length: int) -> str:
+    """Return the cloud name of a store that Holdfast creates."""
+    return fit(f"{names.STORAGE_PREFIX}-{namespace}-{storage_name}", owner, max_length)
+
+
+def object_name(claim: Claim, owner: str, key: str) -> str:
+    """Return a part's `metadata.name`.
+
+    It follows the data, not the claim, so two claims with one `storageName` collide in the cluster
+    instead of both managing one store.
+    """
+    return fit(f"{subject(claim)}-{key}", hashlib.sha256(f"{owner}/{key}".encode()).hexdigest(), 63)

@@ -1,0 +1,117 @@
+"""An object as the API server holds it, read lazily: most of it is never looked at."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from function.api import names
+from function.engine.paths import mapping, mappings, text
+
+
+class Observed:
+    """Any Kubernetes object. Every reader tolerates a missing or malformed field."""
+
+    def __init__(self, body: Any, connection: Mapping[str, bytes] | None = None) -> None:
+        self.body = body
+        self.connection: Mapping[str, bytes] = {} if connection is None else connection
+
+    def read(self, *path: str) -> Any:
+        """Return the plain value at `path`, or None. A subclass may keep `body` in another form."""
+        value = self.body
+        for step in path:
+            value = mapping(value).get(step)
+        return value
+
+    def keys(self, *path: str) -> list[str]:
+        """Return the keys of the mapping at `path`, without reading its values."""
+        return list(mapping(self.read(*path)))
+
+    def filled(self, *path: str) -> bool:
+        """Say whether there is a mapping at `path` with anything in it."""
+        return bool(self.keys(*path))
+
+    def shown(self, path: str) -> Any:
+        """Return what the provider last read from the cloud, by dotted path."""
+        return self.read("status", "atProvider", *path.split("."))
+
+    def asked(self, path: str) -> Any:
+        """Return what the object asks of the cloud, by dotted path."""
+        return self.read("spec", "forProvider", *path.split("."))
+
+    def condition(self, name: str) -> dict[str, Any]:
+        """Return a condition, or an empty mapping."""
+        return self.conditions.get(name, {})
+
+    def has(self, name: str, status: str = "True") -> bool:
+        """Say whether a condition is there with this status."""
+        return self.condition(name).get("status") == status
+
+    def is_stale(self, condition: Mapping[str, Any]) -> bool:
+        """Say whether a condition is from an older generation. Upjet stamps none on its own conditions."""
+        seen = condition.get("observedGeneration")
+        return isinstance(seen, int) and 0 < seen < self.generation
+
+    @cached_property
+    def type(self) -> tuple[str, str]:
+        """The API version and the kind."""
+        return text(self.read("apiVersion")), text(self.read("kind"))
+
+    @cached_property
+    def name(self) -> str:
+        """`metadata.name`."""
+        return text(self.read("metadata", "name"))
+
+    @cached_property
+    def namespace(self) -> str:
+        """`metadata.namespace`."""
+        return text(self.read("metadata", "namespace")) or "default"
+
+    @cached_property
+    def uid(self) -> str:
+        """`metadata.uid`."""
+        return text(self.read("metadata", "uid"))
+
+    @cached_property
+    def generation(self) -> int:
+        """`metadata.generation`, or 0."""
+        generation = self.read("metadata", "generation")
+        return generation if isinstance(generation, int) else 0
+
+    @cached_property
+    def annotations(self) -> dict[str, Any]:
+        """`metadata.annotations`."""
+        return mapping(self.read("metadata", "annotations"))
+
+    @cached_property
+    def claim_label(self) -> str:
+        """The label that says which claim made this part."""
+        return text(self.read("metadata", "labels", names.LABEL_CLAIM))
+
+    @cached_property
+    def deleted_at(self) -> str:
+        """When its deletion began; empty unless it is terminating."""
+        return text(self.read("metadata", "deletionTimestamp"))
+
+    @cached_property
+    def controller(self) -> dict[str, Any]:
+        """The controlling owner reference, or an empty mapping."""
+        owners = mappings(self.read("metadata", "ownerReferences"))
+        return next((owner for owner in owners if owner.get("controller")), {})
+
+    @cached_property
+    def conditions(self) -> dict[str, dict[str, Any]]:
+        """`status.conditions`, by type."""
+        return {text(c.get("type")): c for c in mappings(self.read("status", "conditions"))}
+
+    @cached_property
+    def seen_in_cloud(self) -> bool:
+        """Whether the provider has ever read the cloud resource."""
+        return self.filled("status", "atProvider")
+
+    @cached_property
+    def policies(self) -> tuple[str, ...]:
+        """The management policies, with `*` (also the providers' default) spelled out."""
+        policies = self.read("spec", "managementPolicies")
+        if not isinstance(policies, list) or "*" in policies:
+            return ("Observe", "Create", "Update", "Delete", "LateInitialize")
+        return tuple(map(text, policies))

@@ -1,0 +1,66 @@
+"""What a live part may not change: the provider would strand the resource, or refuse every update."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from function.api import names
+from function.api.reasons import Reason
+from function.engine.blueprint import Form, HoldError, Part
+from function.engine.observed import Observed
+from function.engine.paths import dig
+from function.engine.slots import Slot
+
+Move = tuple[str, Any, Any]
+
+
+def check_pins(slots: Iterable[Slot], provider_config: str) -> None:
+    """Hold if the claim or its environment would now move a live part."""
+    for slot in slots:
+        for what, old, new in _pinned(slot, provider_config):
+            if (old or None) != (new or None):
+                raise HoldError(
+                    Reason.IMMUTABLE_CHANGE,
+                    f"{slot.key}: {what} cannot change from {old or '(none)'} to {new or '(none)'}. "
+                    "Undo the edit to the claim or its environment",
+                )
+
+
+def _pinned(slot: Slot, provider_config: str) -> Iterator[Move]:
+    part, observed = slot.part, slot.observed
+    if not part or part.kind.form is not Form.MANAGED:
+        return
+    if not observed:
+        # The object was deleted, but the store is still there under its old name.
+        if slot.entry and slot.entry.owned:
+            yield "the cloud name", slot.entry.cloud_name, part.cloud_name
+            yield "the object name", slot.entry.name, slot.name
+        return
+    yield "the type", _group_kind(observed.type), _group_kind(part.kind.type)
+    if part.kind.name_field:
+        yield "the cloud name", observed.asked(part.kind.name_field), part.cloud_name
+    elif not part.kind.cloud_picks_name:
+        yield (
+            "the cloud name",
+            observed.annotations.get(names.EXTERNAL_NAME),
+            part.external_name or part.cloud_name,
+        )
+    # It hashes the owner id, which is all that moves for an import.
+    yield "the object name", observed.name, slot.name
+    # Until the provider has found anything, a typo can still be corrected.
+    if observed.seen_in_cloud:
+        yield "the provider config", observed.read("spec", "providerConfigRef", "name"), provider_config
+        yield from _pinned_fields(part, observed)
+
+
+def _pinned_fields(part: Part, observed: Observed) -> Iterator[Move]:
+    for path in part.kind.location:
+        yield path, observed.asked(path), dig(part.fields, path)
+    for path in part.kind.immutable:
+        old, new = observed.asked(path), dig(part.fields, path)
+        # A claim that adopted a store with the wrong value may be corrected to the cloud's.
+        if old != new and (new or None) != (observed.shown(path) or None):
+            yield path, old, new
+
+
+def _group_kind(type_: tuple[str, str]) -> str:
+    return f"{type_[1]}.{type_[0].rpartition('/')[0]}"

@@ -1,0 +1,197 @@
+"""Whether an observed part is usable. Providers say `Ready` as soon as anything of that name exists."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from function.api import names
+from function.api.reasons import Reason
+from function.engine import clock
+from function.engine.blueprint import Form, Kind, Lifecycle, Part
+from function.engine.expect import differences
+from function.engine.faults import is_missing, needs_replacement, provider_error, quotable
+from function.engine.observed import Observed
+from function.engine.ownership import Ownership, shown_owner
+from function.engine.paths import mapping, text
+from function.engine.render import Rendered
+from function.engine.retention import Permit
+from function.engine.verdict import READY, Verdict, failing, stalled, waiting
+
+UNATTENDED_SECONDS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """An observed part, and what is wanted of it. One that is merely kept has no `part`."""
+
+    kind: Kind
+    observed: Observed
+    permit: Permit
+    owner_id: str
+    now: float
+    part: Part | None = None
+    rendered: Rendered | None = None
+    secrets: frozenset[str] = frozenset()
+
+
+def readiness(case: Case) -> Verdict:
+    """Return the verdict of the first rule that has one."""
+    for rule in RULES[case.kind.form]:
+        if verdict := rule(case):
+            return verdict
+    return READY
+
+
+def _staying(case: Case) -> Verdict | None:
+    if not case.observed.deleted_at:
+        return None
+    if error := provider_error(case.observed):
+        return failing(Reason.STUCK_DELETING, f"is being deleted: {quotable(error, case.secrets)}")
+    return failing(Reason.STUCK_DELETING, "is being deleted, and is created again once it has gone")
+
+
+def _running(case: Case) -> Verdict | None:
+    observed = case.observed
+    paused = observed.annotations.get(names.PAUSED) == "true"
+    if paused or observed.condition("Synced").get("reason") == "ReconcilePaused":
+        return failing(Reason.PAUSED, f"is paused by the annotation {names.PAUSED}")
+    return None
+
+
+def _attended(case: Case) -> Verdict | None:
+    observed = case.observed
+    if observed.conditions:
+        return None
+    if clock.age(observed.read("metadata", "creationTimestamp"), case.now) < UNATTENDED_SECONDS:
+        return waiting("is waiting for the provider")
+    config = text(observed.read("spec", "providerConfigRef", "name"))
+    return stalled(
+        Reason.UNATTENDED,
+        "has had no word from its provider. "
+        f'Check that the provider runs and that ClusterProviderConfig "{config}" exists',
+    )
+
+
+def _owned(case: Case) -> Verdict | None:
+    if case.kind.lifecycle is not Lifecycle.DATA:
+        return None
+    advice = f"If it should belong to this claim, tag it {names.TAG_OWNER_ID}={case.owner_id} in the cloud"
+    if case.permit.ownership is Ownership.FOREIGN:
+        other = quotable(shown_owner(case.kind, case.observed), ())
+        return stalled(Reason.NOT_OWNED, f"belongs to owner id {other}, so nothing is written. {advice}")
+    if case.permit.ownership is Ownership.UNTAGGED:
+        return failing(Reason.NOT_OWNED, f"exists without an owner id, so nothing is written. {advice}")
+    return None
+
+
+def _without_error(case: Case) -> Verdict | None:
+    error = provider_error(case.observed)
+    if not error:
+        return None
+    if is_missing(case.observed) and case.kind.lifecycle is Lifecycle.DATA:
+        # The provider's own text names a different field on every retry.
+        return failing(Reason.MISSING, "is missing or unreadable in the cloud, and will not be created empty")
+    if is_missing(case.observed) and case.permit.observing:
+        return replace(READY, would_change=("would be created",))
+    if needs_replacement(case.observed):
+        return stalled(Reason.REPLACEMENT_REFUSED, f"cannot be updated: {quotable(error, case.secrets)}")
+    return failing(Reason.PROVIDER_ERROR, f"failed: {quotable(error, case.secrets)}")
+
+
+def _available(case: Case) -> Verdict | None:
+    observed = case.observed
+    if not observed.has("Ready"):
+        reason = quotable(text(observed.condition("Ready").get("reason")), ())
+        return waiting(f"is not ready yet ({reason})" if reason else "is not ready yet")
+    if case.kind.form is Form.MANAGED and not (observed.has("Synced") and observed.seen_in_cloud):
+        return waiting("is waiting for the provider")
+    return None
+
+
+def _current(case: Case) -> Verdict | None:
+    if any(map(case.observed.is_stale, case.observed.conditions.values())):
+        return waiting("has an edit that the provider has not seen yet")
+    return None
+
+
+def _applied(case: Case) -> Verdict | None:
+    if not case.rendered:
+        return None
+    data = case.rendered.manifest.get("data")
+    same_data = data is None or data.items() <= mapping(case.observed.read("data")).items()
+    if case.observed.annotations.get(names.DIGEST) != case.rendered.digest or not same_data:
+        return waiting("is being updated")
+    return None
+
+
+def _serving(case: Case) -> Verdict | None:
+    states = case.kind.states
+    if not states or (state := text(case.observed.shown(states.path))) in states.serving:
+        return None
+    message = f"is not serving: {states.path} is {quotable(state, ()) or 'unknown'}"
+    return waiting(message) if state in states.passing else failing(Reason.NOT_SERVING, message)
+
+
+def _armed_in_full(case: Case) -> Verdict | None:
+    if case.permit.armed and "Delete" not in case.observed.policies:
+        return waiting("is being armed")
+    return None
+
+
+def _as_asked(case: Case) -> Verdict | None:
+    part, permit = case.part, case.permit
+    if not part:
+        return None
+    expect: dict[str, Any] = dict(part.expect)
+    for path, guard in part.kind.guards.items():
+        if not guard.echoed:
+            expect[path] = guard.armed if permit.armed else guard.safe
+    blocking: list[str] = []
+    deferred: list[str] = []
+    for path, wanted in expect.items():
+        (deferred if path in part.deferred else blocking).extend(
+            differences(path, wanted, case.observed.shown(path))
+        )
+    if permit.observing:
+        return replace(READY, would_change=(*blocking, *deferred, *_removals(part, case.observed)))
+    if blocking:
+        return waiting(f"is waiting for the cloud to show {quotable(blocking[0], case.secrets)}")
+    return replace(READY, pending_changes=tuple(deferred)) if deferred else None
+
+
+def _removals(part: Part, observed: Observed) -> list[str]:
+    return [
+        f"{path}.{key}: would be removed"
+        for path in part.overwrites
+        for key in sorted(mapping(observed.shown(path)).keys() - part.expect[path].keys())
+        if not key.startswith("crossplane-")
+    ]
+
+
+def _succeeded(case: Case) -> Verdict:
+    if case.observed.has("Failed"):
+        why = quotable(text(case.observed.condition("Failed").get("message")), ())
+        return stalled(
+            Reason.VERIFICATION_FAILED, f"failed ({why}). Read its log, and delete it to try again"
+        )
+    return waiting("is running")
+
+
+RULES: dict[Form, tuple[Callable[[Case], Verdict | None], ...]] = {
+    Form.MANAGED: (
+        _staying,
+        _running,
+        _owned,
+        _attended,
+        _without_error,
+        _available,
+        _current,
+        _applied,
+        _serving,
+        _armed_in_full,
+        _as_asked,
+    ),
+    Form.PLAIN: (_staying, _applied),
+    Form.USAGE: (_staying, _running, _available, _applied),
+    Form.RUN_ONCE: (_staying, _succeeded),
+}

@@ -1,0 +1,144 @@
+"""The claim's status: its phase, the root cause, and the inventory that the next call relies on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from function.api.claims import StorageClaim
+from function.api.reasons import Phase
+from function.engine.arming import Arming
+from function.engine.blueprint import Blueprint, Lifecycle, Severity
+from function.engine.judge import title
+from function.engine.memory import COMPLETED, DELETING, WITHHELD
+from function.engine.observed import Observed
+from function.engine.outcome import Outcome
+from function.engine.ownership import Ownership
+from function.engine.retention import Permit, can_be_destroyed
+from function.engine.scope import Scope
+from function.engine.signals import announce
+from function.engine.slots import Slot
+from function.engine.verdict import Verdict
+from function.engine.waves import Action
+
+_MAX_CHANGES = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One slot, with what each stage made of it."""
+
+    slot: Slot
+    permit: Permit
+    verdict: Verdict
+    action: Action
+
+
+def report(
+    rows: Sequence[Row], blueprint: Blueprint, arming: Arming, scope: Scope[Any], claim: Observed
+) -> Outcome:
+    """Sum up a composed claim."""
+    progress = _progress(rows, scope)
+    destructive = arming.armed or any(can_be_destroyed(row.slot.kind, row.slot.observed) for row in rows)
+    holds_data = isinstance(scope.claim, StorageClaim)
+    optional = {
+        "wouldChange": [f"{row.slot.key}: {c}" for row in rows for c in row.verdict.would_change][
+            :_MAX_CHANGES
+        ],
+        "pendingChanges": [f"{row.slot.key}: {c}" for row in rows for c in row.verdict.pending_changes],
+        "ephemeral": scope.ephemeral and holds_data,
+        **_published(rows, blueprint, scope),
+    }
+    status = {
+        "onDelete": "Delete" if destructive or not holds_data else "Retain",
+        "inventory": [_entry(row, progress, destructive=destructive) for row in rows],
+        **{name: value for name, value in optional.items() if value},
+    }
+    # Of equally bad parts, one in trouble itself is the cause; the withheld ones only wait for it.
+    cause = max(rows, key=lambda row: (row.verdict.severity, row.slot.wanted, -row.slot.wave)).verdict
+    phase = _phase(cause.severity, progress)
+    warnings = _warnings(rows, arming, scope)
+    message = cause.message or ". ".join([_all_ready(rows, status), *warnings])
+    reason = (cause.reason or phase).value
+    outcome = announce(claim, scope.memory, phase, reason, message, status, destructive=destructive)
+    return replace(outcome, warnings=warnings)
+
+
+def _progress(rows: Sequence[Row], scope: Scope[Any]) -> Phase:
+    """Tell a first bring-up from an update, even after a spell of trouble has replaced the phase."""
+    before = scope.memory.phase
+    if before in (Phase.RETRYING, Phase.STALLED):
+        complete = all(row.slot.observed or row.slot.completed for row in rows if row.slot.wanted)
+        return Phase.UPDATING if complete else Phase.PROVISIONING
+    return Phase.UPDATING if before in (Phase.READY, Phase.UPDATING) else Phase.PROVISIONING
+
+
+def _phase(severity: Severity, progress: Phase) -> Phase:
+    match severity:
+        case Severity.READY:
+            return Phase.READY
+        case Severity.WAITING:
+            return progress
+        case Severity.FAILING:
+            return Phase.RETRYING
+        case Severity.STALLED:
+            return Phase.STALLED
+
+
+def _all_ready(rows: Sequence[Row], status: Mapping[str, Any]) -> str:
+    if any(row.permit.observing for row in rows):
+        return "Observing only; status.wouldChange lists what management: Full would change"
+    if pending := status.get("pendingChanges"):
+        return f"Waiting for the maintenance window: {'; '.join(pending)}"
+    return "Every part is ready"
+
+
+def _published(rows: Sequence[Row], blueprint: Blueprint, scope: Scope[Any]) -> dict[str, Any]:
+    """Identities are granted whatever the outputs name, so a store that is not ours has none."""
+    if any(row.permit.ownership is not Ownership.OURS for row in rows if row.slot.is_data):
+        return {}
+    outputs = scope.memory.outputs if blueprint.outputs is None else dict(blueprint.outputs)
+    return {
+        "outputs": outputs,
+        "binding": {"name": blueprint.binding} if outputs and blueprint.binding else None,
+    }
+
+
+def _warnings(rows: Sequence[Row], arming: Arming, scope: Scope[Any]) -> list[str]:
+    warnings = [arming.warning] if arming.warning else []
+    if scope.overridden_tags:
+        warnings.append(f"The environment's tags win over the claim's: {', '.join(scope.overridden_tags)}")
+    warnings += [
+        f"{title(row.slot)} holds data but is no longer part of this claim, so it is kept"
+        for row in rows
+        if row.slot.is_data and row.slot.observed and not row.slot.wanted
+    ]
+    return warnings
+
+
+def _entry(row: Row, progress: Phase, *, destructive: bool) -> dict[str, Any]:
+    slot, verdict = row.slot, row.verdict
+    deleted = slot.kind.lifecycle is Lifecycle.STATELESS or destructive
+    entry = {
+        "key": slot.key,
+        "apiVersion": slot.kind.api_version,
+        "kind": slot.kind.kind,
+        "name": slot.name,
+        "cloudName": slot.cloud_name,
+        "onDelete": "Delete" if deleted else "Retain",
+        "state": _state(row, progress),
+        "owned": slot.is_data and slot.wanted and row.permit.ownership is Ownership.OURS,
+        "failingSince": verdict.failing_since,
+        "refused": verdict.refused and verdict.refused.model_dump(),
+    }
+    return {"wave": slot.wave, **{name: value for name, value in entry.items() if value}}
+
+
+def _state(row: Row, progress: Phase) -> str:
+    slot, severity = row.slot, row.verdict.severity
+    if slot.completed:
+        return COMPLETED
+    if not slot.wanted and not (slot.is_data and slot.observed):
+        return DELETING
+    if row.action is Action.WITHHOLD and severity is Severity.WAITING:
+        return WITHHELD
+    return _phase(severity, progress if slot.observed else Phase.PROVISIONING).value

@@ -1,0 +1,79 @@
+"""One call's input, and the objects that the call asks Crossplane for."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from function.engine.observed import Observed
+
+_PART = "part "
+
+
+@dataclass(frozen=True)
+class Request:
+    """Everything that a response may depend on."""
+
+    claim: Observed
+    observed: Mapping[str, Observed]
+    now: float
+    # Required resources by requirement name. None: fetched and not there. Absent: not fetched.
+    answers: Mapping[str, Observed | None] = field(default_factory=dict)
+    input: Mapping[str, Any] | None = None
+    # The keys that earlier pipeline steps have taken.
+    taken: Collection[str] = ()
+
+
+class Selector(NamedTuple):
+    """One object, by name."""
+
+    api_version: str
+    kind: str
+    name: str
+    namespace: str = ""
+
+
+class NotFetchedError(Exception):
+    """Crossplane has yet to fetch something; it calls again once it has."""
+
+
+class Fetcher:
+    """Collects what a call needs, and hands out what has arrived."""
+
+    def __init__(self, request: Request) -> None:
+        self._answers = request.answers
+        self._namespace = request.claim.namespace
+        self.asked: dict[str, Selector] = {}
+        # A part once asked for is asked for until the reconcile ends. An answer can change what is
+        # wanted, and requirements that came and went would never settle.
+        for key, api_version, kind, name in self._answered_parts():
+            self.ask_part(key, (api_version, kind), name)
+
+    def ask(self, requirement: str, selector: Selector) -> Observed | None:
+        """Ask for an object. The answer counts only after `wait`."""
+        self.asked[requirement] = selector
+        return self._answers.get(requirement)
+
+    def ask_part(self, key: str, type_: tuple[str, str], name: str) -> Observed | None:
+        """Ask for whatever has a part's name."""
+        requirement = f"{_PART}{key} {type_[0]} {type_[1]} {name}"
+        return self.ask(requirement, Selector(*type_, name, self._namespace))
+
+    @property
+    def complete(self) -> bool:
+        """Whether everything asked for has been fetched."""
+        return all(requirement in self._answers for requirement in self.asked)
+
+    def wait(self) -> None:
+        """Stop the call unless everything asked for has been fetched."""
+        if not self.complete:
+            raise NotFetchedError
+
+    def found_parts(self) -> Iterator[tuple[str, Observed]]:
+        """Yield each object found under a part's name, with that part's key."""
+        for key, api_version, kind, name in self._answered_parts():
+            if found := self.ask_part(key, (api_version, kind), name):
+                yield key, found
+
+    def _answered_parts(self) -> list[list[str]]:
+        words = (name.split(" ")[1:] for name in sorted(self._answers) if name.startswith(_PART))
+        return [each for each in words if len(each) == 4]

@@ -1,0 +1,116 @@
+"""What the provider may do to each part."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from function.api.claims import StorageClaim
+from function.engine.arming import is_observing
+from function.engine.blueprint import Form, Kind, Lifecycle
+from function.engine.faults import is_missing
+from function.engine.observed import Observed
+from function.engine.ownership import Ownership
+from function.engine.scope import Scope
+from function.engine.slots import Slot
+
+Policies = tuple[str, ...]
+OBSERVE: Policies = ("Observe",)
+ALL: Policies = ("Observe", "Create", "Update", "Delete")
+
+
+@dataclass(frozen=True, slots=True)
+class Permit:
+    """The facts that decide a part's management policies."""
+
+    ownership: Ownership = Ownership.OURS
+    terminating: bool = False
+    observing: bool = False
+    may_create: bool = True
+    # The first step of arming: the guards are lifted.
+    armed: bool = False
+    # The second step: the provider may delete it.
+    deletable: bool = False
+
+
+def permit(slots: Sequence[Slot], scope: Scope[Any], *, armed: bool) -> dict[str, Permit]:
+    """Give every slot its permit. A setting follows the least trusted of the claim's stores."""
+    observing, may_create = is_observing(scope), _may_create(scope)
+    stores = {
+        slot.key: _store_permit(slot, scope, observing=observing, may_create=may_create, armed=armed)
+        for slot in slots
+        if slot.is_data and slot.wanted
+    }
+    parent = max(
+        (store.ownership for store in stores.values()), key=lambda o: o.value, default=Ownership.OURS
+    )
+    setting, stateless = Permit(parent, observing=observing), Permit()
+    return {
+        slot.key: stores.get(slot.key) or (setting if slot.kind.lifecycle is Lifecycle.SETTING else stateless)
+        for slot in slots
+    }
+
+
+def management_policies(kind: Kind, permit: Permit) -> Policies:
+    """Return what the provider may do to a part."""
+    match kind.lifecycle, permit.ownership:
+        case Lifecycle.STATELESS, _:
+            # Late initialisation would bring a removed field back, but only it saves a name the cloud picked.
+            return (*ALL, "LateInitialize") if kind.cloud_picks_name else ALL
+        case _ if permit.terminating or permit.observing:
+            # A store that gained Delete on its way out would be destroyed though it was meant to stay.
+            return OBSERVE
+        case Lifecycle.DATA, Ownership.UNKNOWN if permit.may_create:
+            # No Update: the name may be somebody else's, and their tags would be overwritten.
+            return ("Observe", "Create", "Delete") if permit.deletable else ("Observe", "Create")
+        case Lifecycle.DATA, Ownership.OURS:
+            # No Create, or a store deleted in the console would come back empty and green. The
+            # providers accept Delete only together with it.
+            return ALL if permit.deletable else ("Observe", "Update")
+        case Lifecycle.SETTING, Ownership.OURS:
+            return ("Observe", "Create", "Update")
+        case _:
+            return OBSERVE
+
+
+def can_be_destroyed(kind: Kind, observed: Observed | None) -> bool:
+    """Say whether deleting this object, as it is now, would destroy data."""
+    if not observed or kind.lifecycle is not Lifecycle.DATA or kind.form is not Form.MANAGED:
+        return False
+    return "Delete" in observed.policies
+
+
+def _may_create(scope: Scope[Any]) -> bool:
+    claim = scope.claim
+    existing = isinstance(claim, StorageClaim) and (claim.spec.must_exist or claim.spec.import_name)
+    return not (existing or scope.environment.must_exist)
+
+
+def _store_permit(slot: Slot, scope: Scope[Any], *, observing: bool, may_create: bool, armed: bool) -> Permit:
+    ownership, observed = scope.ownership(slot.key, slot.kind), slot.observed
+    terminating = bool(observed and observed.deleted_at)
+    if scope.ephemeral:
+        # From the first apply, since a preview may be deleted before it is ever ready.
+        armed = armed and (ownership is Ownership.OURS or (ownership is Ownership.UNKNOWN and may_create))
+        deletable = armed and (not observed or _guards_lifted(slot.kind, observed))
+    else:
+        armed = armed and ownership is Ownership.OURS
+        deletable = (
+            armed
+            # The status must warn of a destruction before it becomes possible.
+            and scope.memory.on_delete == "Delete"
+            and observed is not None
+            and observed.seen_in_cloud
+            # Delete brings Create with it.
+            and not is_missing(observed)
+            and _guards_lifted(slot.kind, observed)
+        )
+    return Permit(ownership, terminating, observing, may_create, armed, deletable and not terminating)
+
+
+def _guards_lifted(kind: Kind, observed: Observed) -> bool:
+    """A terminating resource is never updated, so a protection still on would block it for ever."""
+    return all(
+        observed.asked(path) == guard.armed
+        and (guard.echoed or not observed.seen_in_cloud or observed.shown(path) == guard.armed)
+        for path, guard in kind.guards.items()
+    )

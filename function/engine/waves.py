@@ -1,0 +1,84 @@
+"""What to emit. Leaving out an observed part deletes it, so this is where data and access are lost."""
+
+from collections.abc import Mapping, Sequence
+from enum import Enum, auto
+
+from function.engine.blueprint import Form
+from function.engine.observed import Observed
+from function.engine.refusals import Refusals, is_due
+from function.engine.slots import Slot
+from function.engine.turnover import Standing
+from function.engine.verdict import Verdict
+
+
+class Action(Enum):
+    """What becomes of a slot in this call."""
+
+    APPLY = auto()  # emit as wanted
+    KEEP = auto()  # emit as observed
+    WITHHOLD = auto()  # not there, and not yet to be
+    DROP = auto()  # leave out, so that Crossplane deletes it
+
+
+def schedule(
+    slots: Sequence[Slot], verdicts: Mapping[str, Verdict], refusals: Refusals, now: float
+) -> dict[str, Action]:
+    """Decide for every slot."""
+    wanted = [slot for slot in slots if slot.wanted]
+    unready = [slot.wave for slot in wanted if not verdicts[slot.key].ready]
+    open_wave = min(unready, default=len(slots))
+    # Crossplane would adopt them. Waiting for each on its own deadlocks on the Usages between them.
+    if any(slot.standing in (Standing.LEAVING, Standing.DEPARTING) for slot in wanted):
+        open_wave = 0
+    # A refusal is stored only by a reconcile that succeeds, so that one tries nothing that may fail.
+    # Otherwise two refused parts would take turns to abort it for ever.
+    recording = any(slot.key == refusals.aborted for slot in wanted)
+
+    actions = {}
+    for slot in slots:
+        verdict = verdicts[slot.key]
+        if must_go(slot.kind.form, slot.observed) or slot.completed:
+            actions[slot.key] = Action.DROP
+        elif slot.wanted:
+            resting = verdict.refused is not None and not is_due(verdict.refused, now)
+            actions[slot.key] = _wanted(slot, open_wave, paused=resting or (recording and not verdict.ready))
+        else:
+            actions[slot.key] = Action.KEEP if _still_needed(slot, slots, verdicts) else Action.DROP
+    return actions
+
+
+def must_go(form: Form, observed: Observed | None) -> bool:
+    """Say whether this is a terminating Usage. While composed it waits for its user, which is staying."""
+    return form is Form.USAGE and observed is not None and bool(observed.deleted_at)
+
+
+def _wanted(slot: Slot, open_wave: int, *, paused: bool) -> Action:
+    if slot.observed:
+        return Action.KEEP if slot.pending or paused else Action.APPLY
+    if slot.pending or paused or slot.wave > open_wave or slot.standing is Standing.TAKEN:
+        return Action.WITHHOLD
+    return Action.APPLY
+
+
+def _still_needed(slot: Slot, slots: Sequence[Slot], verdicts: Mapping[str, Verdict]) -> bool:
+    """Say whether an unwanted part must be emitted all the same."""
+    if not slot.observed:
+        return slot.standing is Standing.RESTORED
+    if slot.is_data or slot.unlinked:
+        return True
+    unready = (each.part for each in slots if each.part and not verdicts[each.key].ready)
+    if slot.is_under(tuple(prefix for part in unready for prefix in part.supersedes)):
+        return True
+    # A Usage goes after the grant that it stands for, and before the part that it protects:
+    # leaving out a protected part fails the whole reconcile, with the claim still green.
+    return any(
+        _refers(slot, "by", other) or _refers(other, "of", slot) for other in slots if not other.wanted
+    )
+
+
+def _refers(usage: Slot, end: str, target: Slot) -> bool:
+    existing = usage.observed or usage.found
+    if usage.kind.form is not Form.USAGE or not existing:
+        return False
+    referred = (existing.read("spec", end, "kind"), existing.read("spec", end, "resourceRef", "name"))
+    return referred == (target.kind.kind, target.name)
