@@ -1,0 +1,147 @@
+"""A CacheClaim on ElastiCache."""
+
+from typing import Any
+
+from function.api.aws import Aws
+from function.api.claims import CacheClaim
+from function.api.cloud import InstanceSize
+from function.clouds.common.binding import binding, unknown_binding, unless_password_missing, unreachable, uri
+from function.clouds.common.sections import needed, pick_size, with_size
+from function.engine.blueprint import Blueprint, Kind, Lifecycle, Part, Pending
+from function.engine.expect import Present, VersionAtLeast, version_passed
+from function.engine.scope import Scope
+
+NAME_LENGTH = 40
+# Frozen: changing one would resize every cache that uses it.
+SIZES = {
+    name: InstanceSize.model_construct(instance_type=node_type)
+    for name, node_type in {
+        "small": "cache.t4g.small",
+        "medium": "cache.m7g.large",
+        "large": "cache.r7g.xlarge",
+    }.items()
+}
+
+ELASTICACHE = "elasticache.aws.m.upbound.io/v1beta1"
+USER = Kind(ELASTICACHE, "User", Lifecycle.DATA, owner_tags="tagsAll", immutable=("userName",))
+USER_GROUP = Kind(ELASTICACHE, "UserGroup", Lifecycle.DATA, owner_tags="tagsAll")
+REPLICATION_GROUP = Kind(
+    ELASTICACHE,
+    "ReplicationGroup",
+    Lifecycle.DATA,
+    owner_tags="tagsAll",
+    immutable=(
+        "engine",
+        "subnetGroupName",
+        "atRestEncryptionEnabled",
+        "transitEncryptionEnabled",
+        "kmsKeyId",
+    ),
+)
+KINDS = (USER, USER_GROUP, REPLICATION_GROUP)
+_RESERVED = (
+    "tags",
+    "engineVersion",
+    "userGroupIds",
+    "authTokenSecretRef",
+    "autoGenerateAuthToken",
+    "transitEncryptionMode",
+    "snapshotName",
+    "snapshotArns",
+)
+
+
+def describe(claim: CacheClaim, scope: Scope[Aws]) -> Blueprint:
+    """Describe a Valkey cache with one user. An imported cache keeps the users it has."""
+    name = scope.store_name(claim, NAME_LENGTH)
+    cache = _replication_group(claim, scope, name)
+    password_ref = claim.spec.password_secret_ref
+    waves: list[list[Part | Pending]]
+    if claim.spec.import_name:
+        waves = [[unless_password_missing(cache, password_ref, scope)]]
+    else:
+        user = unless_password_missing(_user(claim, scope, name), password_ref, scope)
+        waves = [[user], [_user_group(scope, name)], [cache]]
+    secret, outputs = _connection(claim, scope, name)
+    return Blueprint([*waves, [secret]], outputs, claim.binding_name)
+
+
+def _user(claim: CacheClaim, scope: Scope[Aws], name: str) -> Part:
+    ref = claim.spec.password_secret_ref
+    login: dict[str, Any] = (
+        {"type": "password", "passwordsSecretRef": [ref.model_dump()]} if ref else {"type": "iam"}
+    )
+    # IAM login needs the user's name to equal its id.
+    fields = {"userName": name, "accessString": "on ~* &* +@all", "authenticationMode": login}
+    expect = {"tagsAll": scope.tags, "authenticationMode.type": login["type"]}
+    return Part("user", USER, {**_common(scope), **fields}, name, expect)
+
+
+def _user_group(scope: Scope[Aws], name: str) -> Part:
+    members = {"userIds": [name]}
+    return Part(
+        "user-group", USER_GROUP, {**_common(scope), **members}, name, {"tagsAll": scope.tags, **members}
+    )
+
+
+def _common(scope: Scope[Aws]) -> dict[str, Any]:
+    return {"region": scope.cloud.region, "engine": "valkey", "tags": scope.tags}
+
+
+def _replication_group(claim: CacheClaim, scope: Scope[Aws], name: str) -> Part:
+    spec, section = claim.spec, needed(scope.cloud.cache, "aws.cache", scope)
+    size = pick_size(spec.size, SIZES, section.sizes)
+    editable: dict[str, Any] = {
+        "nodeType": size.instance_type,
+        "numCacheClusters": 2 if spec.high_availability else 1,
+        "automaticFailoverEnabled": spec.high_availability,
+        "multiAzEnabled": spec.high_availability,
+        "securityGroupIds": section.security_group_ids,
+    }
+    if not spec.import_name:
+        editable["userGroupIds"] = [name]
+    description = scope.shown("cache", "description") if spec.import_name else None
+    fields = {
+        **_common(scope),
+        **editable,
+        "description": description or f"{claim.namespace}/{claim.storage_name}",
+        "subnetGroupName": section.subnet_group,
+        "atRestEncryptionEnabled": "true",
+        "transitEncryptionEnabled": True,
+        "applyImmediately": True,
+    }
+    expect = {**editable, "tagsAll": scope.tags}
+    if scope.cloud.kms_key_arn:
+        fields["kmsKeyId"] = scope.cloud.kms_key_arn
+    if spec.version:
+        expect["engineVersionActual"] = VersionAtLeast(spec.version)
+        if not version_passed(spec.version, scope.shown("cache", "engineVersionActual")):
+            fields["engineVersion"] = spec.version
+    if not spec.import_name:
+        expect["primaryEndpointAddress"] = Present("an endpoint")
+    part = Part("cache", REPLICATION_GROUP, fields, name, expect, overwrites=("tagsAll",))
+    return with_size(part, spec.size, size, _RESERVED)
+
+
+def _connection(
+    claim: CacheClaim, scope: Scope[Aws], name: str
+) -> tuple[Part | Pending, dict[str, str] | None]:
+    """Return the Secret and the outputs."""
+    ref, imported = claim.spec.password_secret_ref, claim.spec.import_name
+    host, port = scope.shown("cache", "primaryEndpointAddress"), scope.shown("cache", "port")
+    if imported and scope.shown("cache", "clusterEnabled"):
+        return unreachable(claim, f"{name} runs in cluster mode, which a CacheClaim cannot describe"), None
+    if not host or not port:
+        return unknown_binding(claim), None
+    tls = not imported or bool(scope.shown("cache", "transitEncryptionEnabled"))
+    own_user = not imported or name in (scope.shown("cache", "userGroupIds") or ())
+    if tls and not own_user and not ref:
+        advice = "Put the password of its default user in a Secret, and name that in spec.passwordSecretRef"
+        return unreachable(claim, f"{name} has a login that Holdfast did not make. {advice}"), None
+    facts = {"host": host, "port": str(port), **({"username": name} if own_user else {})}
+    outputs = {"instance": name, "region": scope.cloud.region, **facts}
+    if ref:
+        facts["password"] = scope.password(ref)
+        if not facts["password"]:
+            return unknown_binding(claim), outputs
+    return binding(claim, scope, "redis", {**facts, "uri": uri("rediss" if tls else "redis", facts)}), outputs

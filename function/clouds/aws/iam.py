@@ -1,0 +1,28 @@
+"""ARNs and policy documents."""
+
+import json
+from typing import Any
+
+from function.api.aws import Aws
+
+IAM = "iam.aws.m.upbound.io/v1beta1"
+
+Statement = dict[str, Any]
+
+
+def arn(cloud: Aws, service: str, resource: str) -> str:
+    """Return the ARN of something in the environment's account and region."""
+    region = "" if service in ("iam", "s3") else cloud.region
+    account = "" if service == "s3" else cloud.account_id
+    return f"arn:{cloud.partition}:{service}:{region}:{account}:{resource}"
+
+
+def allow(actions: list[str], resources: list[str], equals: dict[str, Any] | None = None) -> Statement:
+    """Return a statement that allows something, if the request's keys are as in `equals`."""
+    statement: Statement = {"Effect": "Allow", "Action": actions, "Resource": resources}
+    return {**statement, "Condition": {"StringEquals": equals}} if equals else statement
+
+
+def policy(*statements: Statement) -> str:
+    """Return a policy document, with no spaces to count against a quota."""
+    return json.dumps({"Version": "2012-10-17", "Statement": statements}, separators=(",", ":"))

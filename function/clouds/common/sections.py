@@ -1,0 +1,79 @@
+"""The optional parts of an environment, and the sizes that it offers."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from function.api.cloud import Size
+from function.api.errors import suggest
+from function.api.reasons import Reason
+from function.engine.blueprint import HoldError, Part
+from function.engine.expect import IfShown
+from function.engine.paths import mapping
+from function.engine.scope import Scope
+
+T = TypeVar("T")
+S = TypeVar("S", bound=Size)
+
+
+def needed(value: T | None, field: str, scope: Scope[Any]) -> T:
+    """Return a setting that this kind of claim cannot do without."""
+    if not value:
+        name = scope.claim.spec.environment
+        raise HoldError(
+            Reason.INVALID_ENVIRONMENT, f'environment "{name}" has no {field}, which {scope.claim.kind}s need'
+        )
+    return value
+
+
+def pick_size(name: str, built_in: Mapping[str, S], added: Mapping[str, S]) -> S:
+    """Return the size that a claim asks for."""
+    sizes = {**built_in, **added}
+    if name not in sizes:
+        raise HoldError(
+            Reason.INVALID_CLAIM, f"spec.size: must be {' or '.join(sorted(sizes))}{suggest(name, sizes)}"
+        )
+    return sizes[name]
+
+
+def with_size(part: Part, name: str, size: Size, reserved: tuple[str, ...]) -> Part:
+    """Add a size's own provider fields. `reserved` are those that Holdfast sets only at times."""
+    if not size.for_provider:
+        return part
+    kind = part.kind
+    own = {*(path for path, _ in _leaves(part.fields)), *kind.guards, *kind.immutable, *reserved}
+    extra = dict(_leaves(size.for_provider))
+    for path in sorted(extra):
+        # A reference or a selector is another way to set the same field.
+        field = re.sub(r"(Refs?|Selector)(\..*)?$", "", path)
+        if any(_overlap(spelling, each) for spelling in (path, field, f"{field}s") for each in own):
+            raise HoldError(
+                Reason.INVALID_ENVIRONMENT,
+                f'size "{name}": forProvider.{path} is Holdfast\'s to set, so remove it',
+            )
+    expect = {path: IfShown(value) for path, value in extra.items()}
+    deferred = (*part.deferred, *expect) if part.deferred else ()
+    return replace(
+        part,
+        fields=_merged(part.fields, size.for_provider),
+        expect={**part.expect, **expect},
+        deferred=deferred,
+    )
+
+
+def _leaves(fields: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in fields.items():
+        if isinstance(value, dict) and value:
+            yield from _leaves(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _overlap(one: str, other: str) -> bool:
+    return f"{one}.".startswith(f"{other}.") or other.startswith(f"{one}.")
+
+
+def _merged(fields: Mapping[str, Any], extra: Mapping[str, Any]) -> dict[str, Any]:
+    nested = {key: _merged(mapping(fields[key]), value) for key, value in extra.items() if key in fields}
+    return {**fields, **extra, **nested}

@@ -1,0 +1,64 @@
+"""The Job that proves, once, that an identity's access works from inside a pod."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from function.api.claims import IdentityClaim
+from function.clouds.common.access import Target
+from function.clouds.common.kubernetes import JOB
+from function.engine import naming
+from function.engine.blueprint import Form, Part, Pending
+from function.engine.scope import Scope
+
+
+def verification(
+    claim: IdentityClaim,
+    scope: Scope[Any],
+    earlier: Sequence[Sequence[Part | Pending]],
+    targets: Iterable[Target],
+) -> list[Part]:
+    """Return the Job's wave, which is empty if the environment asks for no proof."""
+    verify = scope.environment.verify
+    if not verify:
+        return []
+    access = [
+        {
+            "kind": target.claim.kind,
+            "namespace": target.claim.namespace,
+            "name": target.claim.name,
+            "level": "ReadWrite" if target.write else "Read",
+            "outputs": target.outputs,
+        }
+        for target in sorted(targets, key=lambda target: target.prefix)
+    ]
+    env = {"HOLDFAST_CLAIM": claim.id, "HOLDFAST_ACCESS": json.dumps(access, sort_keys=True), "HOME": "/tmp"}
+    container = {
+        "name": "verify",
+        "image": verify.image,
+        "command": verify.command,
+        # The kubelet would expand $(NAME).
+        "env": [{"name": name, "value": value.replace("$", "$$")} for name, value in env.items()],
+        "resources": {"requests": {"cpu": "50m", "memory": "128Mi"}, "limits": {"memory": "512Mi"}},
+        "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
+    }
+    pod = {
+        "serviceAccountName": claim.service_account_name,
+        "restartPolicy": "Never",
+        "securityContext": {
+            "runAsNonRoot": True,
+            "runAsUser": 65532,
+            "seccompProfile": {"type": "RuntimeDefault"},
+        },
+        "containers": [container],
+    }
+    # Retries, because new grants take a while to work; a deadline, because a pod can wait for ever.
+    spec = {"backoffLimit": 5, "activeDeadlineSeconds": 900, "template": {"spec": pod}}
+    proven = {
+        part.key: part.fields
+        for wave in earlier
+        for part in wave
+        if isinstance(part, Part) and part.kind.form is Form.MANAGED
+    }
+    # A Job cannot be edited, so a change to it or to what it proves makes a new one.
+    return [Part(f"verify/{naming.digest([spec, proven], 8)}", JOB, {"spec": spec})]
