@@ -1,0 +1,123 @@
+"""Protobuf in and out. Observed objects are read lazily, since most of each one is never needed."""
+
+from typing import Any
+
+from crossplane.function.proto.v1 import run_function_pb2 as fnv1
+from google.protobuf.struct_pb2 import Struct, Value
+
+from function.engine.observed import Observed
+from function.engine.outcome import Outcome
+from function.engine.request import Request
+
+
+class ObservedStruct(Observed):
+    """An object that stays a Struct until one of its fields is asked for."""
+
+    def read(self, *path: str) -> Any:
+        """Return the plain value at `path`, or None."""
+        if not path:
+            return plain(self.body)
+        value = self._struct(path[:-1]).fields.get(path[-1])
+        return None if value is None else _plain_value(value)
+
+    def keys(self, *path: str) -> list[str]:
+        """Return the keys of the mapping at `path`."""
+        return list(self._struct(path).fields)
+
+    def filled(self, *path: str) -> bool:
+        """Say whether there is a mapping at `path` with anything in it."""
+        return len(self._struct(path).fields) > 0
+
+    def _struct(self, path: tuple[str, ...]) -> Struct:
+        struct: Struct = self.body
+        for step in path:
+            # Not indexing, which would create the key.
+            value = struct.fields.get(step)
+            if value is None:
+                return Struct()
+            struct = value.struct_value
+        return struct
+
+
+def plain(struct: Struct) -> dict[str, Any]:
+    """Convert a Struct. It has only floats, so whole numbers are made integers again."""
+    fields = struct.fields
+    return {key: _plain_value(fields[key]) for key in fields}
+
+
+def _plain_value(value: Value) -> Any:
+    match value.WhichOneof("kind"):
+        case "string_value":
+            return value.string_value
+        case "struct_value":
+            return plain(value.struct_value)
+        case "number_value":
+            number = value.number_value
+            return int(number) if number.is_integer() else number
+        case "bool_value":
+            return value.bool_value
+        case "list_value":
+            return [_plain_value(item) for item in value.list_value.values]
+        case _:
+            return None
+
+
+def decode(req: fnv1.RunFunctionRequest, now: float) -> Request:
+    """Turn a request into the engine's input."""
+    return Request(
+        claim=ObservedStruct(req.observed.composite.resource),
+        observed={
+            key: ObservedStruct(each.resource, each.connection_details)
+            for key, each in req.observed.resources.items()
+        },
+        now=now,
+        answers={
+            name: ObservedStruct(found.items[0].resource) if found.items else None
+            for name, found in req.required_resources.items()
+        },
+        input=plain(req.input),
+        taken=frozenset(req.desired.resources),
+    )
+
+
+def passing_through(req: fnv1.RunFunctionRequest) -> fnv1.RunFunctionResponse:
+    """Start a response with what earlier steps have composed."""
+    rsp = fnv1.RunFunctionResponse(meta=fnv1.ResponseMeta(tag=req.meta.tag), desired=req.desired)
+    if req.HasField("context"):
+        rsp.context.CopyFrom(req.context)
+    return rsp
+
+
+def encode(outcome: Outcome, req: fnv1.RunFunctionRequest) -> fnv1.RunFunctionResponse:
+    """Turn the engine's result into a response."""
+    rsp = passing_through(req)
+    rsp.meta.ttl.seconds = outcome.ttl
+    for key, emitted in outcome.resources.items():
+        resource = rsp.desired.resources[key]
+        resource.Clear()
+        resource.resource.update(emitted.manifest)
+        resource.ready = fnv1.READY_TRUE if emitted.ready else fnv1.READY_FALSE
+
+    composite = rsp.desired.composite
+    if outcome.status:
+        composite.resource.get_or_create_struct("status").update(outcome.status)
+    # Never set ready: other steps keep their say.
+    if outcome.phase != "Ready":
+        composite.ready = fnv1.READY_FALSE
+    for condition in outcome.conditions:
+        status = fnv1.STATUS_CONDITION_TRUE if condition.status else fnv1.STATUS_CONDITION_FALSE
+        rsp.conditions.add(
+            type=condition.type, status=status, reason=condition.reason, message=condition.message or None
+        )
+
+    for name, selector in outcome.requirements.items():
+        required = rsp.requirements.resources[name]
+        required.api_version, required.kind = selector.api_version, selector.kind
+        required.match_name = selector.name
+        if selector.namespace:
+            required.namespace = selector.namespace
+    for warning in outcome.warnings:
+        rsp.results.add(severity=fnv1.SEVERITY_WARNING, message=warning)
+    if outcome.fatal:
+        rsp.results.add(severity=fnv1.SEVERITY_FATAL, reason=outcome.reason, message=outcome.message)
+    return rsp
