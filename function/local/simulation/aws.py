@@ -1,0 +1,34 @@
+"""What AWS adds to a resource by itself."""
+
+import zlib
+
+from function.api import names
+from function.local.pipeline import Object
+
+
+def computed(part: Object, token: str) -> Object:
+    """Return the `atProvider` fields that are not an echo of the spec."""
+    asked = part["spec"]["forProvider"]
+    shown: Object = {"tagsAll": dict(asked["tags"])} if "tags" in asked else {}
+    earlier = part.get("status", {}).get("atProvider", {})
+    if version := asked.get("engineVersion") or earlier.get("engineVersionActual"):
+        shown["engineVersionActual"] = version
+    if part["kind"] == "Instance":
+        # An import or a restore does not state these.
+        shown |= {field: asked.get(field, token) for field in ("dbName", "username")}
+        shown |= {"status": "available", "address": token, "resourceId": token}
+        shown["port"] = asked.get("port", 3306 if asked.get("engine") == "mysql" else 5432)
+        if "passwordSecretRef" not in asked:
+            account = f"{zlib.crc32(token.encode()):012}"
+            arn = f"arn:aws:secretsmanager:{asked['region']}:{account}:secret:rds!db-{token}"
+            shown["masterUserSecret"] = [{"secretArn": arn, "secretStatus": "active"}]
+    if part["kind"] == "ReplicationGroup":
+        name = part["metadata"]["annotations"][names.EXTERNAL_NAME]
+        shown |= {"primaryEndpointAddress": token, "port": asked.get("port", 6379)}
+        shown |= {"transitEncryptionEnabled": True, "userGroupIds": asked.get("userGroupIds", [name])}
+    return shown
+
+
+def connection(part: Object, token: str) -> dict[str, str]:
+    """Return a resource's connection details. Holdfast asks AWS for none."""
+    return {}
