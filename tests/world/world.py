@@ -69,9 +69,9 @@ class World(Cluster):
     def settle(self, rounds=40):
         """Tick until nothing changes. The clock stands still."""
         for _ in range(rounds):
-            before = repr((self.objects, self.cloud.resources))
+            before = copy.deepcopy((self.objects, self.cloud.resources))
             self.tick()
-            if repr((self.objects, self.cloud.resources)) == before:
+            if (self.objects, self.cloud.resources) == before:
                 return
         raise AssertionError("no fixed point")
 
