@@ -17,7 +17,8 @@ STEP = "holdfast"
 _SYNC_WAVE = "argocd.argoproj.io/sync-wave"
 _DEFINITION_WAVE = "-10"
 _COMPOSITION_WAVE = "-9"
-# Pruning a definition deletes every claim of its kind, whatever guards the claims carry.
+# Pruning a definition deletes every claim of its kind, whatever guards the claims carry. Pruning a
+# Composition leaves them unreconciled.
 _PRUNE_GUARDS = {
     "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
     "kustomize.toolkit.fluxcd.io/prune": "disabled",
@@ -99,7 +100,7 @@ def composition(kind: str) -> Manifest:
     return {
         "apiVersion": "apiextensions.crossplane.io/v1",
         "kind": "Composition",
-        "metadata": {"name": _name(kind), "annotations": {_SYNC_WAVE: _COMPOSITION_WAVE}},
+        "metadata": {"name": _name(kind), "annotations": {_SYNC_WAVE: _COMPOSITION_WAVE, **_PRUNE_GUARDS}},
         "spec": {
             "compositeTypeRef": {"apiVersion": names.API_VERSION, "kind": kind},
             "mode": "Pipeline",

@@ -24,6 +24,11 @@ STDIN = "<stdin>"
 
 _MANIFEST = re.compile(r"""\b(apiVersion|kind)["']?\s*:""", re.IGNORECASE)
 _TEMPLATE = re.compile(r"""^[^"'#\n]*\{[{%]""", re.MULTILINE)
+# Kustomize lets its own files leave out the apiVersion.
+_KUSTOMIZE = {
+    "Kustomization": "kustomize.config.k8s.io/v1beta1",
+    "Component": "kustomize.config.k8s.io/v1alpha1",
+}
 
 FieldPath = Iterable[str | int]
 
@@ -209,6 +214,8 @@ def _objects(value: Any, file: str, index: int, place: Place, only_objects: bool
             found = "a list" if isinstance(value, list) else "plain text"
             raise InputError(f"expected a Kubernetes object, found {found}", file, place.line, index)
         return
+    if not value.get("apiVersion") and isinstance(kind := value.get("kind"), str) and kind in _KUSTOMIZE:
+        value["apiVersion"] = _KUSTOMIZE[kind]
     document = Document(value, file, index, place)
     if document.kind.endswith("List") and "items" in value and isinstance(value["items"], list | None):
         listed = (place.inside or {}).get("items", place)
@@ -223,7 +230,7 @@ def _objects(value: Any, file: str, index: int, place: Place, only_objects: bool
 
 
 def _resembles_object(value: dict[str, Any]) -> bool:
-    """Tell a manifest with a slip from Chart.yaml, kustomization.yaml and values files."""
+    """Tell a manifest with a slip from Chart.yaml and values files."""
     keys = {key.lower() for key in value}
     return bool(keys & {"apiversion", "kind"}) and "metadata" in keys
 

@@ -156,11 +156,17 @@ def test_a_missing_file_and_another_encoding_are_named(tmp_path):
         load([write(tmp_path, {"a.yaml": TEXT.encode("latin-1")})])
 
 
+def test_kustomize_files_need_no_api_version():
+    [component] = loads("kind: Component\nmetadata: {name: a}\n")
+
+    assert component.api_version == "kustomize.config.k8s.io/v1alpha1"
+
+
 def test_a_folder_may_hold_other_yaml_and_its_templates_are_reported(tmp_path):
     template = f"{HEAD}metadata:\n  name: {{{{ .Values.name }}}}\n"
     files = {
         "app/claim.yaml": TEXT,
-        "app/kustomization.yaml": "kind: Kustomization\nresources: [claim.yaml]\n",
+        "app/kustomization.yaml": "resources: [claim.yaml]\n",
         "chart/Chart.yaml": "apiVersion: v2\nname: chart\n",
         "chart/values.yaml": "replicas: 1\n",
         "chart/templates/a.yaml": template,

@@ -55,10 +55,11 @@ def test_a_field_that_cannot_change_cannot_be_removed_either(kind):
 
 
 @pytest.mark.parametrize("kind", CLAIM_KINDS)
-def test_a_definition_and_its_crd_go_early_and_are_never_pruned(kind):
+def test_a_definition_its_crd_and_its_composition_go_early_and_are_never_pruned(kind):
     xrd = manifests.xrd(kind)
 
-    for annotations in (xrd["metadata"]["annotations"], xrd["spec"]["metadata"]["annotations"]):
+    for holder in (xrd, xrd["spec"], manifests.composition(kind)):
+        annotations = holder["metadata"]["annotations"]
         assert int(annotations["argocd.argoproj.io/sync-wave"]) < 0
         assert annotations["argocd.argoproj.io/sync-options"] == "Prune=false,Delete=false"
         assert annotations["kustomize.toolkit.fluxcd.io/prune"] == "disabled"

@@ -6,6 +6,8 @@ metadata:
   name: databaseclaims.holdfast.fn.crossplane.io
   annotations:
     argocd.argoproj.io/sync-wave: "-9"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   compositeTypeRef:
     apiVersion: holdfast.fn.crossplane.io/v1alpha1

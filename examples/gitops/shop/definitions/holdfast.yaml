@@ -1208,6 +1208,8 @@ metadata:
   name: identityclaims.holdfast.fn.crossplane.io
   annotations:
     argocd.argoproj.io/sync-wave: "-9"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   compositeTypeRef:
     apiVersion: holdfast.fn.crossplane.io/v1alpha1
@@ -1230,6 +1232,8 @@ metadata:
   name: bucketclaims.holdfast.fn.crossplane.io
   annotations:
     argocd.argoproj.io/sync-wave: "-9"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   compositeTypeRef:
     apiVersion: holdfast.fn.crossplane.io/v1alpha1
@@ -1252,6 +1256,8 @@ metadata:
   name: cacheclaims.holdfast.fn.crossplane.io
   annotations:
     argocd.argoproj.io/sync-wave: "-9"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   compositeTypeRef:
     apiVersion: holdfast.fn.crossplane.io/v1alpha1
@@ -1274,6 +1280,8 @@ metadata:
   name: databaseclaims.holdfast.fn.crossplane.io
   annotations:
     argocd.argoproj.io/sync-wave: "-9"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   compositeTypeRef:
     apiVersion: holdfast.fn.crossplane.io/v1alpha1
