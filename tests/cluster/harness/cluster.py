@@ -111,6 +111,9 @@ class Cluster:
             "--service-account-issuer=https://kubernetes.default.svc",
             f"--service-account-key-file={certificate}",
             f"--service-account-signing-key-file={key}",
+            "--enable-priority-and-fairness=false",
+            "--max-requests-inflight=0",
+            "--max-mutating-requests-inflight=0",
             # It needs a newer etcd than conda-forge has, and would only fill the log with timeouts.
             "--feature-gates=SizeBasedListCostEstimate=false",
             *self.flags,

@@ -3,8 +3,10 @@
 import copy
 import itertools
 import re
+from contextlib import suppress
 
 from function.api import names
+from tests.cluster.harness.kube import ApiError
 from tests.cluster.harness.objects import condition, dig, is_true, load, ref
 from tests.cluster.harness.provider.gcp.common import PROJECT, PROJECT_NUMBER, REGION
 from tests.cluster.harness.waiting import until
@@ -53,7 +55,7 @@ def stalled_reason(claim):
 
 
 class Team:
-    """Leaving the `with` block deletes the namespace, so that its claims stop costing processor time."""
+    """Leaving the `with` block pauses its claims, so that they stop costing processor time."""
 
     def __init__(self, plane, cloud, label="team", *, environment_name=None, **data):
         self.kube, self.provider, self.faults = plane.kube, plane.provider, plane.provider.faults
@@ -68,8 +70,15 @@ class Team:
         return self
 
     def __exit__(self, *_):
-        self.faults.lift_all(self.namespace)
-        self.kube.delete(self.home)
+        # Deleting the namespace would cost more than the scenario did: it lists every kind, several times.
+        self.faults.freeze(self.namespace)
+        for kind in EXAMPLES:
+            for claim in self.kube.list(names.API_VERSION, kind, self.namespace):
+                with suppress(ApiError):  # It was on its way out.
+                    self.pause(claim)
+
+    def pause(self, claim):
+        self.kube.patch(claim, {"metadata": {"annotations": {names.PAUSED: "true"}}})
 
     def claim(self, kind, name=None, *, annotations=None, **spec):
         """Return the example shop's claim of a kind, moved here and with its spec changed; unsent."""

@@ -10,7 +10,7 @@ import boto3
 import moto
 
 from tests.cluster.harness.provider.aws import elasticache, iam, rds, s3
-from tests.cluster.harness.provider.aws.common import ACCOUNT, REGION, unless_missing
+from tests.cluster.harness.provider.aws.common import ACCOUNT, REGION, stored_objects, unless_missing
 from tests.cluster.harness.provider.cloud import Cloud, locked
 from tests.cluster.harness.provider.service import Managed
 
@@ -71,13 +71,13 @@ class Aws(Cloud):
 
     @locked
     def put_object(self, bucket, key, text):
-        self.s3.put_object(Bucket=bucket, Key=key, Body=text.encode())
+        stored_objects().put_object(bucket, key, text.encode())
 
     @locked
     def objects(self, bucket):
         listed = unless_missing(self.s3.list_objects_v2, Bucket=bucket) or {}
         keys = [item["Key"] for item in listed.get("Contents", [])]
-        return {key: self.s3.get_object(Bucket=bucket, Key=key)["Body"].read().decode() for key in keys}
+        return {key: stored_objects().get_object(bucket, key).value.decode() for key in keys}
 
     @locked
     def delete_bucket(self, name):

@@ -1,6 +1,7 @@
 """What the AWS services share."""
 
 from botocore.exceptions import ClientError
+from moto.backends import get_backend
 
 ACCOUNT = "111122223333"
 REGION = "eu-west-1"
@@ -14,6 +15,11 @@ def unless_missing(call, **arguments):
         if any(word in error.response["Error"]["Code"] for word in ("NoSuch", "NotFound", "404")):
             return None
         raise
+
+
+def stored_objects():
+    """Return moto's S3 itself. Its API knows no `aws:SecureTransport`, so a TLS-only policy denies all."""
+    return get_backend("s3")[ACCOUNT]["aws"]
 
 
 def tag_list(managed):

@@ -1,6 +1,6 @@
 """Buckets, and the settings that are managed resources of their own."""
 
-from tests.cluster.harness.provider.aws.common import tag_list, tags_shown, unless_missing
+from tests.cluster.harness.provider.aws.common import stored_objects, tag_list, tags_shown, unless_missing
 from tests.cluster.harness.provider.service import Service, reformatted
 
 GROUP = "s3.aws.m.upbound.io"
@@ -72,7 +72,7 @@ class Bucket(Service):
         if managed.get("forceDestroy"):
             listed = s3.list_object_versions(Bucket=managed.name)
             for version in listed.get("Versions", []) + listed.get("DeleteMarkers", []):
-                s3.delete_object(Bucket=managed.name, Key=version["Key"], VersionId=version["VersionId"])
+                stored_objects().delete_object(managed.name, version["Key"], version["VersionId"])
         s3.delete_bucket(Bucket=managed.name)
 
 
