@@ -1,0 +1,53 @@
+"""Things that happen to a claim behind its back."""
+
+from dataclasses import replace
+
+from function.api import names
+from function.engine import compose, readiness, retention
+from function.engine.paths import dig
+from tests.world.cloud import address, kind_of
+
+
+def tags_in_cloud(claim, key):
+    return dig(claim.in_cloud(key), kind_of(claim.part(key)).owner_tags)
+
+
+def left_by_a_stranger(world, manifest, key, owner_id):
+    """Put a store under the name that a claim will want, with another owner id or none. Return the store."""
+    earlier = world.up(manifest)
+    store, tags = earlier.in_cloud(key), tags_in_cloud(earlier, key)
+    earlier.delete()
+    world.settle()
+    tags.clear()
+    tags.update({"team": "other", **({names.TAG_OWNER_ID: owner_id} if owner_id else {})})
+    world.cloud.writes.clear()
+    return store
+
+
+def delete_in_console(claim, key):
+    del claim.world.cloud.resources[address(claim.part(key))]
+
+
+def without_rule(monkeypatch, name):
+    """Remove one readiness rule."""
+    rule = getattr(readiness, name)
+    for form, rules in readiness.RULES.items():
+        monkeypatch.setitem(readiness.RULES, form, tuple(each for each in rules if each is not rule))
+
+
+def with_permits(monkeypatch, **changes):
+    """Override what the permit stage decides for every store."""
+
+    def permit(slots, scope, armed):
+        permits = retention.permit(slots, scope, armed=armed)
+        return {s.key: replace(permits[s.key], **changes) if s.is_data else permits[s.key] for s in slots}
+
+    monkeypatch.setattr(compose, "permit", permit)
+
+
+def ticks(claim, count=12):
+    """Yield after each reconcile of a claim, before the providers have seen it."""
+    for _ in range(count):
+        claim.reconcile()
+        yield claim
+        claim.world.controllers()
