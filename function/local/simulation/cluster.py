@@ -108,6 +108,10 @@ class Cluster:
         )
         return [found] if found else []
 
+    def answer(self, request: fnv1.RunFunctionRequest) -> fnv1.RunFunctionResponse:
+        """Run the function in this process, on this cluster's clock."""
+        return fn.run(request, self.now)
+
     def call(self, claim: Ref) -> tuple[fnv1.RunFunctionRequest, fnv1.RunFunctionResponse]:
         """Run the claim's Composition, and return the last request and response. It changes nothing."""
         parts = self.parts(claim)
@@ -116,7 +120,7 @@ class Cluster:
             if secret := part.get("spec", {}).get("writeConnectionSecretToRef"):
                 details = pipeline.secret_data(claim.namespace, secret["name"], self.lookup)
                 observed.resources[key].connection_details.update(details or {})
-        function = self.function or (lambda request: fn.run(request, self.now))
+        function = self.function or self.answer
         return pipeline.settle(
             function, pipeline.first_request(_step(claim.kind), observed, self.lookup), self.lookup
         )
