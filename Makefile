@@ -40,3 +40,14 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 $(VENV)/.installed-%: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[$*]'
 	touch $@
+
+.PHONY: bench bench-peer
+
+bench: $(VENV)/.installed ## Measure the function; ARGS='--peer HOST:PORT' runs another one beside it
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+# In a network that has only loopback, because that function serves its metrics on every interface.
+bench-peer: $(VENV)/.installed ## Measure the function beside function-patch-and-transform
+	.ci/tools function-patch-and-transform
+	PATH="$${HOLDFAST_TOOLS:-$$HOME/.cache/holdfast-tools}/bin:$$PATH:/usr/sbin" unshare --map-root-user --net sh -c \
+	  'ip link set lo up && exec $(BIN)/python -m benchmarks.speed --peer-program function-patch-and-transform $(ARGS)'

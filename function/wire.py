@@ -1,6 +1,8 @@
 """Protobuf in and out. Observed objects are read lazily, since most of each one is never needed."""
 
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any, TypeVar
 
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 from google.protobuf.struct_pb2 import Struct, Value
@@ -9,14 +11,21 @@ from function.engine.observed import Observed
 from function.engine.outcome import Outcome
 from function.engine.request import Request
 
+T = TypeVar("T")
+_NOTHING = Struct()
+
 
 class ObservedStruct(Observed):
     """An object that stays a Struct until one of its fields is asked for."""
 
+    def __init__(self, body: Struct, connection: Mapping[str, bytes] | None = None) -> None:
+        super().__init__(body, connection)
+        # Each step into a Struct builds Python objects, and most paths start alike.
+        self._visited: dict[tuple[str, ...], Struct] = {(): body}
+
     def read(self, *path: str) -> Any:
         """Return the plain value at `path`, or None."""
-        if not path:
-            return plain(self.body)
+        # Never by indexing, which would create the key.
         value = self._struct(path[:-1]).fields.get(path[-1])
         return None if value is None else _plain_value(value)
 
@@ -28,15 +37,26 @@ class ObservedStruct(Observed):
         """Say whether there is a mapping at `path` with anything in it."""
         return len(self._struct(path).fields) > 0
 
+    def size(self, *path: str) -> int:
+        """Return how many bytes the mapping at `path` takes on the wire."""
+        return self._struct(path).ByteSize()
+
+    def parsed(self, parse: Callable[[dict[str, Any]], T], *path: str) -> T:
+        """Parse the mapping at `path`, once for all the claims that share it."""
+        result: T = _parsed(parse, self._struct(path).SerializeToString(deterministic=True))
+        return result
+
     def _struct(self, path: tuple[str, ...]) -> Struct:
-        struct: Struct = self.body
-        for step in path:
-            # Not indexing, which would create the key.
-            value = struct.fields.get(step)
-            if value is None:
-                return Struct()
-            struct = value.struct_value
+        struct = self._visited.get(path)
+        if struct is None:
+            value = self._struct(path[:-1]).fields.get(path[-1])
+            struct = self._visited[path] = _NOTHING if value is None else value.struct_value
         return struct
+
+
+@lru_cache(maxsize=16)
+def _parsed(parse: Callable[[dict[str, Any]], Any], encoded: bytes) -> Any:
+    return parse(plain(Struct.FromString(encoded)))
 
 
 def plain(struct: Struct) -> dict[str, Any]:
@@ -46,9 +66,12 @@ def plain(struct: Struct) -> dict[str, Any]:
 
 
 def _plain_value(value: Value) -> Any:
+    # Most values are text, and asking for the kind costs as much as reading it.
+    if string := value.string_value:
+        return string
     match value.WhichOneof("kind"):
         case "string_value":
-            return value.string_value
+            return ""
         case "struct_value":
             return plain(value.struct_value)
         case "number_value":
@@ -75,7 +98,7 @@ def decode(req: fnv1.RunFunctionRequest, now: float) -> Request:
             name: ObservedStruct(found.items[0].resource) if found.items else None
             for name, found in req.required_resources.items()
         },
-        input=plain(req.input),
+        input=ObservedStruct(req.input),
         taken=frozenset(req.desired.resources),
     )
 

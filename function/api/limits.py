@@ -9,6 +9,10 @@ MAX_ACCESS = 50
 MAX_PERMISSION_SETS = 20
 MAX_SHARES = 50
 
+# Checked before anything is parsed, so that refusing a huge object delays no other claim.
+MAX_SPEC_BYTES = 64 * 1024
+MAX_ENVIRONMENT_BYTES = 256 * 1024
+
 MAX_NAME = 63
 MAX_TEXT = 2048
 MAX_LIST = 1000

@@ -36,7 +36,9 @@ def stand_by(claim: Observed, live: Live, memory: Memory, kinds: Kinds) -> Outco
     """Answer a call that can only ask for more. It keeps everything, in case it is acted upon."""
     phase = Phase.UPDATING if memory.phase in (Phase.READY, Phase.UPDATING) else Phase.PROVISIONING
     message = "Waiting for Crossplane to fetch required resources"
-    return replace(_unchanged(phase, phase.value, message, claim, live, memory, kinds), provisional=True)
+    outcome = _unchanged(phase, phase.value, message, claim, live, memory, kinds)
+    has_secret = any("data" in emitted.manifest for emitted in outcome.resources.values())
+    return replace(outcome, provisional=True, repeatable=memory.phase == Phase.READY and not has_secret)
 
 
 def _unchanged(

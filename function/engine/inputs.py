@@ -1,9 +1,9 @@
 """Finds and validates what a claim is composed from: itself, its environment, and what it refers to."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
-from function.api import names
+from function.api import limits, names
 from function.api.claims import Claim, parse_claim
 from function.api.cloud import matches
 from function.api.environment import Environment, parse_environment, parse_input
@@ -14,9 +14,12 @@ from function.engine.observed import Observed
 from function.engine.paths import text
 from function.engine.request import Fetcher, Request, Selector
 
+T = TypeVar("T")
+
 
 def read_claim(observed: Observed) -> Claim:
     """Parse a claim, reading nothing that its model does not need."""
+    _check_size("spec", observed.size("spec") - observed.size("spec", "crossplane"), limits.MAX_SPEC_BYTES)
     metadata = {
         "name": observed.name,
         "namespace": observed.namespace,
@@ -49,11 +52,10 @@ def fetch(
     return environment, referred
 
 
-def _inline(claim: Claim, step_input: Mapping[str, Any] | None) -> Environment | None:
-    try:
-        environment = parse_input(step_input).environment if step_input else None
-    except InvalidError as error:
-        raise HoldError(Reason.INVALID_ENVIRONMENT, f"the Composition's Input: {error}") from None
+def _inline(claim: Claim, step_input: Observed | None) -> Environment | None:
+    if not step_input or not step_input.filled():
+        return None
+    environment = _parse("the Composition's Input", _input_or_fault, step_input).environment
     if environment and claim.spec.environment not in (names.DEFAULT_ENVIRONMENT, environment.name):
         raise HoldError(
             Reason.NOT_ALLOWED,
@@ -73,7 +75,33 @@ def _configured(claim: Claim, request: Request, fetcher: Fetcher) -> Environment
         fetcher.wait()
     if not config:
         raise HoldError(Reason.ENVIRONMENT_MISSING, f'EnvironmentConfig "{name}" does not exist')
-    try:
-        return parse_environment(config.read("data"))
-    except InvalidError as error:
-        raise HoldError(Reason.INVALID_ENVIRONMENT, f'EnvironmentConfig "{name}": {error}') from None
+    return _parse(f'EnvironmentConfig "{name}"', _environment_or_fault, config, "data")
+
+
+def _parse(what: str, parse: Callable[[dict[str, Any]], T | str], source: Observed, *path: str) -> T:
+    _check_size(what, source.size(*path), limits.MAX_ENVIRONMENT_BYTES)
+    parsed = source.parsed(parse, *path)
+    if isinstance(parsed, str):
+        raise HoldError(Reason.INVALID_ENVIRONMENT, f"{what}: {parsed}")
+    return parsed
+
+
+def _or_fault(parse: Callable[[object], T]) -> Callable[[dict[str, Any]], T | str]:
+    """Return faults instead of raising them, so that a broken environment is examined only once."""
+
+    def attempt(data: dict[str, Any]) -> T | str:
+        try:
+            return parse(data)
+        except InvalidError as error:
+            return str(error)
+
+    return attempt
+
+
+_environment_or_fault = _or_fault(parse_environment)
+_input_or_fault = _or_fault(parse_input)
+
+
+def _check_size(what: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise HoldError(Reason.LIMIT_EXCEEDED, f"{what} has {size} bytes; the limit is {limit}")

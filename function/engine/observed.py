@@ -1,11 +1,14 @@
 """An object as the API server holds it, read lazily: most of it is never looked at."""
 
-from collections.abc import Mapping
-from functools import cached_property
-from typing import Any
+import json
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
 from function.api import names
+from function.engine.lazy import lazy
 from function.engine.paths import mapping, mappings, text
+
+T = TypeVar("T")
 
 
 class Observed:
@@ -30,6 +33,14 @@ class Observed:
         """Say whether there is a mapping at `path` with anything in it."""
         return bool(self.keys(*path))
 
+    def size(self, *path: str) -> int:
+        """Return roughly how many bytes the mapping at `path` takes."""
+        return len(json.dumps(mapping(self.read(*path))))
+
+    def parsed(self, parse: Callable[[dict[str, Any]], T], *path: str) -> T:
+        """Parse the mapping at `path`. A subclass may remember the result for equal content."""
+        return parse(mapping(self.read(*path)))
+
     def shown(self, path: str) -> Any:
         """Return what the provider last read from the cloud, by dotted path."""
         return self.read("status", "atProvider", *path.split("."))
@@ -51,64 +62,64 @@ class Observed:
         seen = condition.get("observedGeneration")
         return isinstance(seen, int) and 0 < seen < self.generation
 
-    @cached_property
+    @lazy
     def type(self) -> tuple[str, str]:
         """The API version and the kind."""
         return text(self.read("apiVersion")), text(self.read("kind"))
 
-    @cached_property
+    @lazy
     def name(self) -> str:
         """`metadata.name`."""
         return text(self.read("metadata", "name"))
 
-    @cached_property
+    @lazy
     def namespace(self) -> str:
         """`metadata.namespace`."""
         return text(self.read("metadata", "namespace")) or "default"
 
-    @cached_property
+    @lazy
     def uid(self) -> str:
         """`metadata.uid`."""
         return text(self.read("metadata", "uid"))
 
-    @cached_property
+    @lazy
     def generation(self) -> int:
         """`metadata.generation`, or 0."""
         generation = self.read("metadata", "generation")
         return generation if isinstance(generation, int) else 0
 
-    @cached_property
+    @lazy
     def annotations(self) -> dict[str, Any]:
         """`metadata.annotations`."""
         return mapping(self.read("metadata", "annotations"))
 
-    @cached_property
+    @lazy
     def claim_label(self) -> str:
         """The label that says which claim made this part."""
         return text(self.read("metadata", "labels", names.LABEL_CLAIM))
 
-    @cached_property
+    @lazy
     def deleted_at(self) -> str:
         """When its deletion began; empty unless it is terminating."""
         return text(self.read("metadata", "deletionTimestamp"))
 
-    @cached_property
+    @lazy
     def controller(self) -> dict[str, Any]:
         """The controlling owner reference, or an empty mapping."""
         owners = mappings(self.read("metadata", "ownerReferences"))
         return next((owner for owner in owners if owner.get("controller")), {})
 
-    @cached_property
+    @lazy
     def conditions(self) -> dict[str, dict[str, Any]]:
         """`status.conditions`, by type."""
         return {text(c.get("type")): c for c in mappings(self.read("status", "conditions"))}
 
-    @cached_property
+    @lazy
     def seen_in_cloud(self) -> bool:
         """Whether the provider has ever read the cloud resource."""
         return self.filled("status", "atProvider")
 
-    @cached_property
+    @lazy
     def policies(self) -> tuple[str, ...]:
         """The management policies, with `*` (also the providers' default) spelled out."""
         policies = self.read("spec", "managementPolicies")

@@ -60,7 +60,8 @@ def report(
     message = cause.message or ". ".join([_all_ready(rows, status), *warnings])
     reason = (cause.reason or phase).value
     outcome = announce(claim, scope.memory, phase, reason, message, status, destructive=destructive)
-    return replace(outcome, warnings=warnings)
+    settled = phase == scope.memory.phase == Phase.READY and "pendingChanges" not in status
+    return replace(outcome, warnings=warnings, repeatable=settled and not scope.secrets)
 
 
 def _progress(rows: Sequence[Row], scope: Scope[Any]) -> Phase:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from function.engine.observed import Observed
 
@@ -18,7 +18,7 @@ class Request:
     now: float
     # Required resources by requirement name. None: fetched and not there. Absent: not fetched.
     answers: Mapping[str, Observed | None] = field(default_factory=dict)
-    input: Mapping[str, Any] | None = None
+    input: Observed | None = None
     # The keys that earlier pipeline steps have taken.
     taken: Collection[str] = ()
 

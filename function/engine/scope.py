@@ -3,7 +3,6 @@
 import base64
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Generic, TypeVar, cast
 
 from function.api import names
@@ -12,9 +11,11 @@ from function.api.cloud import Cloud
 from function.api.environment import Environment
 from function.engine import naming
 from function.engine.blueprint import Blueprint, Kind, Lifecycle, Part, Pending
+from function.engine.faults import is_missing
+from function.engine.lazy import lazy
 from function.engine.memory import Memory
 from function.engine.observed import Observed
-from function.engine.ownership import Ownership, ownership
+from function.engine.ownership import Ownership, is_elsewhere, ownership
 from function.engine.paths import text
 from function.engine.request import Selector
 
@@ -42,23 +43,23 @@ class Scope(Generic[C]):
         """The environment's cloud section."""
         return cast(C, self.environment.cloud)
 
-    @cached_property
+    @lazy
     def owner_id(self) -> str:
         """The id that marks this claim's resources in the cloud."""
         return naming.owner_id(self.claim, self.environment)
 
-    @cached_property
+    @lazy
     def ephemeral(self) -> bool:
         """Whether the claim is a preview."""
         return naming.is_ephemeral(self.claim, self.environment)
 
-    @cached_property
+    @lazy
     def overridden_tags(self) -> list[str]:
         """The claim's tags that lose to the environment's."""
         theirs = {key.lower() for key in self.environment.tags}
         return sorted(key for key in self.claim.spec.tags if key.lower() in theirs)
 
-    @cached_property
+    @lazy
     def tags(self) -> dict[str, str]:
         """The tags for every taggable resource."""
         claim = self.claim
@@ -79,15 +80,15 @@ class Scope(Generic[C]):
     def store_name(self, claim: StorageClaim, max_length: int) -> str:
         """Return the cloud name of a store: this claim's, or that of a claim it refers to."""
         owner = self.owner_id if claim is self.claim else naming.owner_id(claim, self.environment)
-        return claim.spec.import_name or naming.store_name(
-            claim.namespace, claim.storage_name, owner, max_length
+        return claim.spec.import_name or self.cloud.acceptable(
+            naming.store_name(claim.namespace, claim.storage_name, owner, max_length)
         )
 
     def sibling_name(self, storage_name: str, max_length: int) -> str:
         """Return the cloud name of another store of this kind. It cannot be another namespace's."""
         namespace = self.claim.namespace
         owner = naming.identify(self.environment, namespace, self.claim.kind, storage_name)
-        return naming.store_name(namespace, storage_name, owner, max_length)
+        return self.cloud.acceptable(naming.store_name(namespace, storage_name, owner, max_length))
 
     def object_name(self, part: Part | Pending) -> str:
         """Return a part's `metadata.name`."""
@@ -97,13 +98,34 @@ class Scope(Generic[C]):
         """Say whose the `data` part with this key is."""
         if key not in self._ownership:
             observed, entry = self.observed.get(key), self.memory.inventory.get(key)
-            self._ownership[key] = ownership(kind, observed, entry, self.owner_id, ephemeral=self.ephemeral)
+            self._ownership[key] = (
+                Ownership.ELSEWHERE
+                if is_elsewhere(kind, observed, self.cloud.account_number)
+                else ownership(kind, observed, entry, self.owner_id, ephemeral=self.ephemeral)
+            )
         return self._ownership[key]
 
     def shown(self, key: str, path: str) -> Any:
         """Return what the cloud shows of a part. Of a store that is not ours it shows nothing."""
         observed = self._trusted(key)
         return observed.shown(path) if observed else None
+
+    def writing(self, key: str) -> bool:
+        """Say whether the provider already holds a part to its spec."""
+        observed = self._trusted(key)
+        return observed is not None and "Update" in observed.policies
+
+    def in_force(self, key: str, path: str) -> Any:
+        """Return the value that changes nothing: the one being asked for, or until then the cloud's.
+
+        Always repeating the cloud's would never settle, as the provider reports a value and then undoes it.
+        """
+        return self.observed[key].asked(path) if self.writing(key) else self.shown(key, path)
+
+    def missing(self, key: str) -> bool:
+        """Say whether the provider has looked for a part and not found it."""
+        observed = self._trusted(key)
+        return observed is not None and is_missing(observed)
 
     def connection(self, key: str, name: str) -> str:
         """Return one connection detail of a part that is ours, or nothing."""
