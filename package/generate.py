@@ -5,7 +5,7 @@ from pathlib import Path
 from function.api import manifests, names
 from function.api.claims import CLAIM_KINDS
 from function.local.yaml_text import dump
-from package import chart_files, gitops_files, reference
+from package import chart_files, gitops_files, monitoring_files, reference
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTICE = "Generated from function/api by `make generate`. Do not edit."
@@ -33,7 +33,7 @@ def files() -> dict[str, str]:
 
 
 def main() -> None:
-    for name, text in (files() | gitops_files.files()).items():
+    for name, text in (files() | gitops_files.files() | monitoring_files.files()).items():
         path = ROOT / name
         if not path.exists() or path.read_bytes() != text.encode():
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -84,6 +84,40 @@ properties:
     additionalProperties: false
     properties:
       aggregateToEdit: {type: boolean}
+  monitoring:
+    type: object
+    additionalProperties: false
+    properties:
+      labels: {$ref: "#/definitions/texts"}
+      stateMetrics:
+        type: object
+        additionalProperties: false
+        properties:
+          enabled: {type: boolean}
+          image: {type: string, minLength: 1}
+          resources: {$ref: "#/definitions/resources"}
+      podMonitors:
+        type: object
+        additionalProperties: false
+        properties:
+          enabled: {type: boolean}
+          targets: {type: array, uniqueItems: true, items: {enum: [function, state-metrics, crossplane, providers]}}
+      alerts:
+        type: object
+        additionalProperties: false
+        required: [runbookUrl]
+        properties:
+          enabled: {type: boolean}
+          runbookUrl: {type: string, pattern: '^[^#{}\s]+$'}
+          labels: {$ref: "#/definitions/texts"}
+          disabled: {type: array, items: {type: string}}
+      dashboard:
+        type: object
+        additionalProperties: false
+        properties:
+          enabled: {type: boolean}
+          namespace: {type: string}
+          labels: {$ref: "#/definitions/texts"}
 definitions:
   name: {type: string, maxLength: 253, pattern: '^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$'}
   names: {type: array, items: {$ref: "#/definitions/name"}}

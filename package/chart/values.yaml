@@ -81,3 +81,37 @@ guards:
 rbac:
   # Give the holdfast-claim-author role to everyone who has Kubernetes' own edit or admin role.
   aggregateToEdit: false
+
+# docs/monitoring.md. `podMonitors` and `alerts` need the Prometheus Operator's CRDs.
+monitoring:
+  # For the PodMonitors and the PrometheusRule: what your Prometheus selects them by.
+  labels: {}
+  # A kube-state-metrics that reports each claim and part, and nothing else.
+  stateMetrics:
+    enabled: false
+    image: registry.k8s.io/kube-state-metrics/kube-state-metrics:v2.21.0
+    resources:
+      requests:
+        cpu: 20m
+        memory: 128Mi
+      limits:
+        memory: 512Mi
+  podMonitors:
+    enabled: false
+    # Leave out what you scrape already, or it is counted twice.
+    targets: [function, state-metrics, crossplane, providers]
+  alerts:
+    enabled: false
+    # Where your copy of docs/runbook.md can be read.
+    runbookUrl: docs/runbook.md
+    # Added to every alert.
+    labels: {}
+    # Names of alerts to leave out.
+    disabled: []
+  # A ConfigMap for Grafana's dashboard sidecar.
+  dashboard:
+    enabled: false
+    # Empty means Crossplane's.
+    namespace: ""
+    labels:
+      grafana_dashboard: "1"

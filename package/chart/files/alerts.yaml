@@ -1,0 +1,212 @@
+# Copied from package/monitoring by `make generate`. Do not edit.
+# Prometheus alerting rules. docs/monitoring.md says what they need scraped; alerts.test.yaml tests them.
+# None depends on a job name, so they work however the pods are scraped.
+groups:
+  - name: holdfast-claims
+    rules:
+      # The condition, because a claim refused outright has no phase. The window, because Crossplane
+      # blanks the condition for a moment whenever a refused write is tried again.
+      - alert: HoldfastClaimStalled
+        expr: |
+          max by (kind, namespace, name, owner, reason) (
+            max_over_time(holdfast_claim_condition{type="Stalled"}[2m])
+          ) == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} is stalled: {{ $labels.reason }}."
+          runbook_url: docs/runbook.md#{{ $labels.reason | toLower }}
+
+      # Ready=True alone can be left over from before an edit, or from before Crossplane began to fail.
+      # An hour, because a database can take half of that.
+      - alert: HoldfastClaimUnready
+        expr: |
+          max by (kind, namespace, name, owner) (holdfast_claim_info)
+          unless on (kind, namespace, name) (
+            (holdfast_claim_observed_generation == holdfast_claim_generation)
+            and on (kind, namespace, name) holdfast_claim_phase{phase="Ready"} == 1
+            and on (kind, namespace, name) holdfast_claim_condition{type="Ready"} == 1
+            and on (kind, namespace, name) holdfast_claim_condition{type="Synced"} == 1
+          )
+          unless on (kind, namespace, name) max_over_time(holdfast_claim_condition{type="Stalled"}[2m]) == 1
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has not been ready for an hour."
+          runbook_url: docs/runbook.md#holdfastclaimunready
+
+      # Identities and previews are meant to go with their claims.
+      - alert: HoldfastClaimArmed
+        expr: |
+          max by (kind, namespace, name, owner) (
+            holdfast_claim_on_delete{on_delete="Delete", kind!="IdentityClaim"}
+          ) == 1
+          unless on (kind, namespace, name) holdfast_claim_info{ephemeral="true"}
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: "Deleting {{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} would destroy its data."
+          runbook_url: docs/runbook.md#holdfastclaimarmed
+
+      # An ordinary bring-up can open the breaker once, for five minutes.
+      - alert: HoldfastBreakerOpen
+        expr: max by (kind, namespace, name, owner) (holdfast_claim_condition{type="Responsive"}) == 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Crossplane is dropping events for {{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }}."
+          runbook_url: docs/runbook.md#holdfastbreakeropen
+
+      # Without the series, every other alert on claims and parts is silent.
+      - alert: HoldfastClaimMetricsMissing
+        expr: |
+          sum by (kind) (rate(holdfast_calls_total{kind!="other"}[5m])) > 0
+          unless on (kind) holdfast_claim_info
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.kind }}s are being reconciled, but kube-state-metrics reports none."
+          runbook_url: docs/runbook.md#holdfastclaimmetricsmissing
+
+  - name: holdfast-function
+    rules:
+      - alert: HoldfastFunctionDown
+        expr: absent(holdfast_build_info)
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: No replica of function-holdfast answers. Claims keep their last status, and no edit takes effect.
+          runbook_url: docs/runbook.md#holdfastfunctiondown
+
+      # Every claim calls once a minute. When that stops, the claims themselves stay green.
+      - alert: HoldfastFunctionNotCalled
+        expr: |
+          sum by (kind) (rate(holdfast_calls_total[5m])) == 0
+          and on (kind) holdfast_claim_info
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Crossplane has not called the function for any {{ $labels.kind }} in ten minutes."
+          runbook_url: docs/runbook.md#holdfastfunctionnotcalled
+
+      - alert: HoldfastFunctionErrors
+        expr: |
+          sum(rate(function_run_function_response_total{function_name="function-holdfast", grpc_code!="OK"}[10m]))
+          / sum(rate(function_run_function_response_total{function_name="function-holdfast"}[10m]))
+          > 0.05
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of Crossplane's calls to function-holdfast fail."
+          runbook_url: docs/runbook.md#holdfastfunctionerrors
+
+      - alert: HoldfastInternalErrors
+        expr: sum(increase(holdfast_internal_errors_total[15m])) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: function-holdfast has hit a bug, and held the claim concerned.
+          runbook_url: docs/runbook.md#holdfastinternalerrors
+
+  - name: holdfast-control-plane
+    rules:
+      # A new claim with a mistake in it fails each reconcile with a fatal result. That is its owner's
+      # alert, HoldfastClaimStalled, so those are taken out.
+      - alert: HoldfastReconcileErrors
+        expr: |
+          (
+            sum(rate(controller_runtime_reconcile_errors_total{controller=~"composite/.+[.]holdfast[.]fn[.]crossplane[.]io"}[10m]))
+            - (
+              sum(rate(function_run_function_response_total{function_name="function-holdfast", result_severity="Fatal"}[10m]))
+              or vector(0)
+            )
+          )
+          / sum(rate(controller_runtime_reconcile_total{controller=~"composite/.+[.]holdfast[.]fn[.]crossplane[.]io"}[10m]))
+          > 0.1
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of Crossplane's reconciles of claims fail."
+          runbook_url: docs/runbook.md#holdfastreconcileerrors
+
+      # Synced turns True during each retry, so this asks whether it is False most of the time.
+      - alert: HoldfastPartsUnsynced
+        expr: |
+          count by (customresource_group, kind) (
+            max by (customresource_group, kind, namespace, name) (
+              holdfast_part_synced{lifecycle!=""} and avg_over_time(holdfast_part_synced{lifecycle!=""}[10m]) < 0.5
+            )
+          )
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The provider cannot sync {{ $value }} of kind {{ $labels.kind }}.{{ $labels.customresource_group }}."
+          runbook_url: docs/runbook.md#holdfastpartsunsynced
+
+      # Once its claim has gone, nothing else shows that a role or a grant still works.
+      - alert: HoldfastPartStuckDeleting
+        expr: |
+          max by (customresource_group, kind, namespace, name, claim) (
+            holdfast_part_deletion_timestamp_seconds{lifecycle!=""}
+          ) > 0
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }}, of claim {{ $labels.claim }}, is not going away."
+          runbook_url: docs/runbook.md#holdfastpartstuckdeleting
+
+      # The API server's counter first appears at 1, which increase() cannot see. The second half catches
+      # that, on servers that were already being scraped. "allow" counts policies that failed open.
+      - alert: HoldfastAdmissionAuditHit
+        expr: |
+          group by (policy, enforcement_action) (
+            increase(apiserver_validating_admission_policy_check_total{policy=~"holdfast-.+", enforcement_action=~"audit|allow"}[15m]) > 0
+            or (
+              apiserver_validating_admission_policy_check_total{policy=~"holdfast-.+", enforcement_action=~"audit|allow"}
+              unless apiserver_validating_admission_policy_check_total offset 15m
+              and on (job, instance) up offset 15m == 1
+            )
+          )
+        labels:
+          severity: info
+        annotations:
+          summary: "A request did not pass the admission policy {{ $labels.policy }}."
+          runbook_url: docs/runbook.md#holdfastadmissionaudithit
+
+      - alert: HoldfastMemoryNearLimit
+        expr: |
+          max by (namespace, pod, container) (
+            container_memory_working_set_bytes{container=~"crossplane|package-runtime", pod=~"crossplane-.+|function-holdfast-.+|.*provider-.+"}
+          )
+          / max by (namespace, pod, container) (kube_pod_container_resource_limits{resource="memory"})
+          > 0.9
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.pod }} uses {{ $value | humanizePercentage }} of its memory limit."
+          runbook_url: docs/runbook.md#holdfastmemorynearlimit
+
+      # The reason stays until the next restart, so only a recent restart counts.
+      - alert: HoldfastOutOfMemory
+        expr: |
+          max by (namespace, pod, container) (
+            kube_pod_container_status_last_terminated_reason{reason="OOMKilled", container=~"crossplane|package-runtime", pod=~"crossplane-.+|function-holdfast-.+|.*provider-.+"}
+          ) == 1
+          and on (namespace, pod, container) increase(kube_pod_container_status_restarts_total[15m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.pod }} was killed for lack of memory."
+          runbook_url: docs/runbook.md#holdfastoutofmemory
