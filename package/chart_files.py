@@ -7,7 +7,12 @@ from typing import Any
 import yaml
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
+from function.api import names
+from function.api.claims import CLAIM_KINDS, StorageClaim
 from function.api.environment import Environment
+from function.clouds import CLOUDS
+from function.clouds.gcp.grants import ROLES
+from function.engine.blueprint import Kind
 
 CHART = Path(__file__).resolve().parent / "chart"
 
@@ -41,5 +46,30 @@ def values_schema() -> str:
     return json.dumps(notice | schema, indent=2) + "\n"
 
 
+def definition_name(kind: Kind) -> str:
+    """Return the name of a managed kind's CRD."""
+    singular = kind.kind.lower()
+    plural = singular if singular.endswith("s") else f"{singular}s".replace("policys", "policies")
+    return f"{plural}.{kind.api_version.partition('/')[0]}"
+
+
+def catalogue() -> str:
+    """Return what the templates must know of the function."""
+    facts = {
+        "claims": {
+            kind: {"plural": claim.plural, "storage": issubclass(claim, StorageClaim)}
+            for kind, claim in CLAIM_KINDS.items()
+        },
+        "kinds": {name: sorted(map(definition_name, cloud.KINDS)) for name, cloud in CLOUDS.items()},
+        "partTags": list(names.OWNERSHIP_TAGS),
+        "gcpRoles": {kind: sorted(roles) for kind, roles in ROLES.items()},
+    }
+    notice = "# Generated from function/api and function/clouds by `make generate`. Do not edit.\n"
+    return notice + yaml.safe_dump(facts)
+
+
 def files() -> dict[str, str]:
-    return {"package/chart/values.schema.json": values_schema()}
+    return {
+        "package/chart/values.schema.json": values_schema(),
+        "package/chart/files/catalogue.yaml": catalogue(),
+    }

@@ -1,3 +1,4 @@
+# Generated from function/api and function/clouds by `make generate`. Do not edit.
 claims:
   BucketClaim:
     plural: bucketclaims
@@ -11,6 +12,15 @@ claims:
   IdentityClaim:
     plural: identityclaims
     storage: false
+gcpRoles:
+  BucketIAMMember:
+  - roles/storage.objectUser
+  - roles/storage.objectViewer
+  ProjectIAMMember:
+  - roles/cloudsql.client
+  - roles/cloudsql.instanceUser
+  ServiceAccountIAMMember:
+  - roles/iam.workloadIdentityUser
 kinds:
   aws:
   - bucketlifecycleconfigurations.s3.aws.m.upbound.io
@@ -45,12 +55,3 @@ partTags:
 - holdfast-kind
 - holdfast-claim
 - owner
-gcpRoles:
-  BucketIAMMember:
-  - roles/storage.objectUser
-  - roles/storage.objectViewer
-  ProjectIAMMember:
-  - roles/cloudsql.client
-  - roles/cloudsql.instanceUser
-  ServiceAccountIAMMember:
-  - roles/iam.workloadIdentityUser

@@ -50,10 +50,10 @@ matchConditions:
     - name: is-its-environment
       expression: params.metadata.name == oldObject.?spec.?environment.orValue('holdfast')
   validations:
-    # The replacements turn a glob into a regular expression.
+    # An import is never a preview. The replacements turn a glob into a regular expression.
     - expression: >-
         params.?data.?management.orValue('Full') != 'Observe'
-        && (params.?data.?ephemeral.orValue(false) == true
+        && ((params.?data.?ephemeral.orValue(false) == true && !oldObject.?spec.?importName.hasValue())
           || params.?data.?allowDestroy.orValue([]).exists(glob, variables.claim.matches(
             '^' + glob.replace('.', '[.]').replace('*', '.*').replace('?', '.').replace('[!', '[^') + '$')))
       messageExpression: variables.message

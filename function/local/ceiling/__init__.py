@@ -1,0 +1,1 @@
+"""The limits in the cloud itself, which hold when admission does not."""

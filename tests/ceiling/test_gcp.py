@@ -1,0 +1,75 @@
+"""The GCP bindings let the provider grant Holdfast's roles, and no others."""
+
+import json
+import re
+
+import pytest
+
+from function.clouds.gcp.grants import ROLES
+from function.local.ceiling.gcp import GRANTORS
+from tests.ceiling.support import ceiling, run
+from tests.world import World, bucket, cache, database, environment, identity, use
+
+LIMIT = re.compile(r'api\.getAttribute\("iam\.googleapis\.com/modifiedGrantsByRole", \[\]\)\.hasOnly\((.*)\)')
+
+
+def grantable(printed, kind):
+    """Return the roles that each binding lets the provider grant with a kind. All must be limited."""
+    bindings = [binding for binding in printed["bindings"] if binding["role"] == GRANTORS[kind]]
+    return [json.loads(LIMIT.fullmatch(binding["condition"]["expression"])[1]) for binding in bindings]
+
+
+def offering(*roles):
+    return environment("gcp", gcp={"permissionSets": {"tracing": {"roles": list(roles)}}})
+
+
+def test_the_provider_can_grant_exactly_the_roles_that_holdfast_does_with_each_kind():
+    world, stores = World("gcp"), (bucket(), cache(), database())
+    world.up(*stores, identity(*map(use, stores), permissionSets=[{"name": "tracing"}]))
+    members = [part for part in world.objects.values() if part["kind"].endswith("IAMMember")]
+
+    printed = ceiling(environment("gcp"))
+
+    assert {part["kind"] for part in members} == set(ROLES)
+    for kind in ROLES:
+        granted = {part["spec"]["forProvider"]["role"] for part in members if part["kind"] == kind}
+        assert grantable(printed, kind) == [sorted(granted)]
+
+
+def test_more_roles_than_one_condition_takes_get_a_further_binding():
+    roles = [f"roles/service{number}.viewer" for number in range(15)]
+
+    lists = grantable(ceiling(offering(*roles)), "ProjectIAMMember")
+
+    assert [len(each) for each in lists] == [10, 7]
+    assert {role for each in lists for role in each} == {*roles, *ROLES["ProjectIAMMember"]}
+
+
+@pytest.mark.parametrize(
+    ("data", "roles"),
+    [
+        ({}, {"roles/cloudsql.admin", "roles/redis.admin"}),
+        ({"management": "Observe"}, {"roles/cloudsql.viewer", "roles/redis.viewer"}),
+        ({"gcp": {"network": None}}, set()),
+    ],
+)
+def test_only_roles_on_databases_and_caches_are_unconditional_and_only_where_needed(data, roles):
+    bindings = ceiling(environment("gcp", **data))["bindings"]
+
+    assert {binding["role"] for binding in bindings if "condition" not in binding} == roles
+
+
+@pytest.mark.parametrize(
+    "role", ["roles/owner", "roles/resourcemanager.projectIamAdmin", "projects/shop-prod/roles/custom"]
+)
+def test_a_permission_set_that_could_lift_the_ceiling_is_pointed_out(role):
+    assert role in run(offering(role)).stderr
+    assert run(offering("roles/cloudtrace.agent")).stderr == ""
+
+
+def test_the_bindings_are_for_the_account_given():
+    email = "provider@platform.iam.gserviceaccount.com"
+
+    bindings = ceiling(environment("gcp"), options=["--service-account", email])["bindings"]
+
+    assert {member for binding in bindings for member in binding["members"]} == {f"serviceAccount:{email}"}
