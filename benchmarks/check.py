@@ -1,0 +1,70 @@
+"""How `holdfast check` grows with the size of a tree: `python -m benchmarks.check`.
+
+It times the whole command, start-up included, and exits 1 if a document costs much more in the largest
+tree than in a middling one.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+SHOP = Path(__file__).resolve().parent.parent / "examples/gitops/shop"
+SIZES = (1_250, 5_000, 20_000)
+ROUNDS = 3
+MOST_GROWTH = 1.5
+
+
+def write_tree(folder: Path, documents: int, *, broken: bool) -> None:
+    """Write copies of the example app. A broken tree has no waves or guards, and crowds one namespace."""
+    app = "---\n".join(
+        file.read_text() for name in ("storage", "identity", "workload") for file in (SHOP / name).iterdir()
+    )
+    (folder / "definitions.yaml").write_text((SHOP / "definitions/holdfast.yaml").read_text())
+    environment = (SHOP / "definitions/environment.yaml").read_text()
+    (folder / "environment.yaml").write_text(environment.replace("[shop]", '["*"]'))
+    for number in range(documents // 3):
+        if broken:
+            text = re.sub(
+                r"(invoices|checkout)\b", rf"\1-{number}", re.sub(r".*argocd.argoproj.io.*\n", "", app)
+            )
+        else:
+            text = app.replace("namespace: shop", f"namespace: shop-{number}")
+        (folder / f"app-{number}").mkdir()
+        (folder / f"app-{number}/app.yaml").write_text(text)
+
+
+def measure(folder: Path) -> tuple[float, float, dict[str, int]]:
+    """Return processor seconds, peak megabytes and the report. Wall time would measure the neighbours."""
+    command = [Path(sys.executable).with_name("holdfast"), "check", "--output=json", folder]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        report = json.load(process.stdout)
+        _, _, usage = os.wait4(process.pid, 0)
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, report
+
+
+def main() -> int:
+    print(f"{'tree':8}{'documents':>10}{'errors':>8}{'seconds':>9}{'MB':>6}")
+    linear = True
+    for broken in (False, True):
+        cost = []
+        for size in SIZES:
+            with tempfile.TemporaryDirectory() as folder:
+                write_tree(Path(folder), size, broken=broken)
+                seconds, megabytes, report = min(
+                    (measure(Path(folder)) for _ in range(ROUNDS)), key=lambda run: run[0]
+                )
+            assert bool(report["errors"]) == broken, report["errors"]
+            cost.append(seconds / report["objects"])
+            name = "broken" if broken else "clean"
+            print(f"{name:8}{report['objects']:>10}{report['errors']:>8}{seconds:>9.2f}{megabytes:>6.0f}")
+        linear &= cost[-1] <= MOST_GROWTH * cost[-2]
+    return 0 if linear else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,58 @@
+"""What can be told of a new or edited claim from the manifests alone, even without its environment."""
+
+from collections.abc import Iterator
+
+from function.api import names
+from function.api.base import IMMUTABLE
+from function.api.claims import BucketClaim, Claim
+from function.local.diff.changes import Action, Change, edits
+from function.local.diff.side import Side
+from function.local.simulation.cluster import Ref
+
+
+def written(old: Side, new: Side, ref: Ref) -> Change:
+    """Compare one claim of the new tree with its old self. An unchanged one gives an empty update."""
+    manifest = new.manifests[ref]
+    change = Change(
+        Action.UPDATE if ref in old.manifests else Action.CREATE, manifest.document, ref.namespace
+    )
+    before, after = old.claims.get(ref), new.claims.get(ref)
+    if ref in old.manifests:
+        effective = bool(before and after)
+        change.edits += edits(old.spec(ref, effective=effective), new.spec(ref, effective=effective), "spec")
+        change.edits += edits(old.manifests[ref].annotations, manifest.annotations, "metadata.annotations")
+    change.refuse(*new.problems(manifest))
+    if before and after:
+        change.refuse(*_immutables(before, after))
+    if change.action is Action.REFUSED:
+        return change
+    if isinstance(before, BucketClaim) and isinstance(after, BucketClaim):
+        _expiry(change, before, after)
+    was_armed = before is not None and old.catalog.is_armed(old.manifests[ref])
+    if new.catalog.is_armed(manifest) and not was_armed and not new.catalog.is_preview(manifest):
+        change.notes.append("it becomes armed: from now on, deleting the claim destroys its data")
+    if before and old.manifests[ref].guard.prune and not manifest.guard.prune:
+        change.notes.append("it loses its prune guard")
+    return change
+
+
+def _immutables(before: Claim, after: Claim) -> Iterator[str]:
+    """The API server refuses these before the function sees them."""
+    for name, field in type(after.spec).model_fields.items():
+        if field.json_schema_extra == IMMUTABLE and getattr(before.spec, name) != getattr(after.spec, name):
+            yield f"spec.{field.alias} cannot change once the claim exists"
+
+
+def _expiry(change: Change, before: BucketClaim, after: BucketClaim) -> None:
+    pairs = (
+        (before.spec.expire_after_days, after.spec.expire_after_days),
+        (before.spec.expire_old_versions_after_days, after.spec.expire_old_versions_after_days),
+    )
+    days = min((new for old, new in pairs if new and (old is None or new < old)), default=None)
+    if days is None:
+        return
+    if after.metadata.annotations.get(names.CONFIRM_EXPIRY) == str(days):
+        change.loses_data = True
+        change.notes.append(f"the new expiry destroys what is already older than {days} days")
+    else:
+        change.refuse(f'a new or shorter expiry needs the annotation {names.CONFIRM_EXPIRY}: "{days}"')

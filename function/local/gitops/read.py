@@ -1,0 +1,24 @@
+"""Read other people's manifests without trusting their shape: a wrong type reads as empty."""
+
+from typing import Any
+
+
+def at(value: Any, *path: str) -> Any:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def text(value: Any, *path: str) -> str:
+    found = at(value, *path)
+    return found if isinstance(found, str) else ""
+
+
+def items(value: Any, *path: str) -> list[Any]:
+    found = at(value, *path)
+    return found if isinstance(found, list) else []
+
+
+def mapping(value: Any, *path: str) -> dict[str, Any]:
+    found = at(value, *path)
+    return found if isinstance(found, dict) else {}
