@@ -74,3 +74,12 @@ class Cloud(Model):
     def account(self) -> str:
         """The account or project, as it goes into every cloud name."""
         raise NotImplementedError
+
+    @property
+    def account_number(self) -> str:
+        """The account or project, as the cloud shows it on a resource."""
+        return self.account
+
+    def acceptable(self, name: str) -> str:
+        """Return a store's name without any word that this cloud forbids."""
+        return name

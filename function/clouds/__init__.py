@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from function.clouds import aws
+from function.clouds import aws, gcp
 from function.clouds.common import kubernetes
 from function.engine.blueprint import Blueprint
 from function.engine.scope import Catalog, Scope
 
 # By the cloud's key in the environment. Each has its KINDS, and BLUEPRINTS by claim kind.
-CLOUDS = {"aws": aws}
+CLOUDS = {"aws": aws, "gcp": gcp}
 
 
 def _describe(scope: Scope[Any]) -> Blueprint:

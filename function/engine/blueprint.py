@@ -66,6 +66,8 @@ class Kind:
     form: Form = Form.MANAGED
     # Where the cloud shows the tags.
     owner_tags: str = ""
+    # Where it shows the account's number, if a resource in anybody's account can answer to the name.
+    account_field: str = ""
     # Fields that say where the resource is. Pinned, and always sent.
     location: tuple[str, ...] = ("region",)
     # Fields that count only at creation. Pinned, and never sent for an import.
@@ -110,6 +112,9 @@ class Part:
     connection: bool = False
     # The external name, if it is not the cloud name.
     external_name: str = ""
+    # Top-level fields of an import that stay as the cloud has them, where leaving them out would reset
+    # them. Their values count only at creation, which an import never reaches.
+    left_alone: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,12 @@ def needs_replacement(observed: Observed) -> bool:
     return _REPLACEMENT in provider_error(observed) and not is_missing(observed)
 
 
+def refused_value(observed: Observed) -> str:
+    """Return the value whose update the provider has refused as a replacement, if it names one."""
+    refusal = re.search(r'from "[^"]*" to "([^"]*)"', provider_error(observed))
+    return refusal[1] if refusal else ""
+
+
 def quotable(error: str, secrets: Iterable[str]) -> str:
     """Make somebody else's error fit for a status: steady, short, and free of secrets."""
     for secret in sorted(secrets, key=lambda secret: (-len(secret), secret)):

@@ -22,7 +22,9 @@ def judge(
     slot: Slot, permit: Permit, rendered: Rendered | None, refusals: Refusals, scope: Scope[Any]
 ) -> Verdict:
     """Judge one slot. The message starts with what it is about."""
-    refused = refusals.record(slot, rendered.digest, scope.now) if rendered else None
+    # A part whose name is taken is never tried again, so an old refusal would hide that cause for ever.
+    tried = rendered and slot.standing is not Standing.TAKEN
+    refused = refusals.record(slot, rendered.digest, scope.now) if rendered and tried else None
     if refused:
         verdict = replace(
             stalled(Reason.REFUSED, f"was refused by the API server: {refused.error}"), refused=refused
@@ -60,12 +62,19 @@ def _examine(slot: Slot, permit: Permit, rendered: Rendered | None, scope: Scope
         message = (
             f"cannot be created: {slot.kind.kind} {slot.name} exists and belongs to {quotable(whose, ())}"
         )
-        return stalled(Reason.NAME_TAKEN, message)
+        return (failing if _is_handover(slot, scope) else stalled)(Reason.NAME_TAKEN, message)
     if slot.found and slot.standing in (Standing.LEAVING, Standing.DEPARTING):
         error = quotable(provider_error(slot.found), scope.secrets)
         message = f"is waiting for the earlier {slot.kind.kind} {slot.name} to be deleted"
         return failing(Reason.STUCK_DELETING, f"{message}: {error}" if error else message)
     return waiting("is pending")
+
+
+def _is_handover(slot: Slot, scope: Scope[Any]) -> bool:
+    """Say whether an edit wants a name that another claim has. One commit may be moving it between them."""
+    if not slot.found or not slot.found.claim_label:
+        return False
+    return bool(slot.entry.failing_since if slot.entry else scope.memory.outputs)
 
 
 def _outgoing(existing: Observed | None, scope: Scope[Any]) -> Verdict:

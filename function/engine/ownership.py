@@ -16,11 +16,18 @@ class Ownership(Enum):
     UNKNOWN = auto()  # nothing yet
     UNTAGGED = auto()  # foreign, unless its tags are merely late
     FOREIGN = auto()
+    ELSEWHERE = auto()  # in another account, whose tags anybody can have written
 
 
 def shown_owner(kind: Kind, observed: Observed | None) -> str:
     """Return the owner id that the cloud shows on a store."""
     return text(observed.shown(f"{kind.owner_tags}.{names.TAG_OWNER_ID}")) if observed else ""
+
+
+def is_elsewhere(kind: Kind, observed: Observed | None, account_number: str) -> bool:
+    """Say whether the cloud shows a store in another account than the environment's."""
+    shown = observed.shown(kind.account_field) if observed and kind.account_field else None
+    return shown is not None and str(shown) != account_number
 
 
 def ownership(

@@ -25,6 +25,13 @@ def drop(data: Mapping[str, Any], path: str) -> dict[str, Any]:
     return {key: value for key, value in data.items() if key != step}
 
 
+def mentions(data: Any, value: str) -> bool:
+    """Say whether `value` is, in any letter case, one of the plain values inside `data`."""
+    if isinstance(data, dict | list):
+        return any(mentions(item, value) for item in (data.values() if isinstance(data, dict) else data))
+    return str(data).lower() == value.lower()
+
+
 def mapping(value: object) -> dict[str, Any]:
     """Return `value` if it is a mapping, else an empty one."""
     return value if isinstance(value, dict) else {}

@@ -8,11 +8,11 @@ from function.api import names
 from function.api.reasons import Reason
 from function.engine import clock
 from function.engine.blueprint import Form, Kind, Lifecycle, Part
-from function.engine.expect import differences
-from function.engine.faults import is_missing, needs_replacement, provider_error, quotable
+from function.engine.expect import IfShown, differences
+from function.engine.faults import is_missing, needs_replacement, provider_error, quotable, refused_value
 from function.engine.observed import Observed
 from function.engine.ownership import Ownership, shown_owner
-from function.engine.paths import mapping, text
+from function.engine.paths import dig, mapping, mentions, text
 from function.engine.render import Rendered
 from function.engine.retention import Permit
 from function.engine.verdict import READY, Verdict, failing, stalled, waiting
@@ -76,6 +76,13 @@ def _owned(case: Case) -> Verdict | None:
     if case.kind.lifecycle is not Lifecycle.DATA:
         return None
     advice = f"If it should belong to this claim, tag it {names.TAG_OWNER_ID}={case.owner_id} in the cloud"
+    if case.permit.ownership is Ownership.ELSEWHERE:
+        where = f"{case.kind.account_field} {case.observed.shown(case.kind.account_field)}"
+        return stalled(
+            Reason.NOT_OWNED,
+            f"has {quotable(where, ())}, which is not the environment's, so nothing is written. "
+            "Unless the environment is wrong, somebody else has this name: use another spec.storageName",
+        )
     if case.permit.ownership is Ownership.FOREIGN:
         other = quotable(shown_owner(case.kind, case.observed), ())
         return stalled(Reason.NOT_OWNED, f"belongs to owner id {other}, so nothing is written. {advice}")
@@ -94,7 +101,11 @@ def _without_error(case: Case) -> Verdict | None:
     if is_missing(case.observed) and case.permit.observing:
         return replace(READY, would_change=("would be created",))
     if needs_replacement(case.observed):
-        return stalled(Reason.REPLACEMENT_REFUSED, f"cannot be updated: {quotable(error, case.secrets)}")
+        # The error outlasts the value that caused it. Stalling at once would fail the sync that fixes it.
+        value = refused_value(case.observed)
+        withdrawn = case.part and value and not mentions(case.part.fields, value)
+        message = f"cannot be updated: {quotable(error, case.secrets)}"
+        return (failing if withdrawn else stalled)(Reason.REPLACEMENT_REFUSED, message)
     return failing(Reason.PROVIDER_ERROR, f"failed: {quotable(error, case.secrets)}")
 
 
@@ -153,7 +164,8 @@ def _as_asked(case: Case) -> Verdict | None:
             differences(path, wanted, case.observed.shown(path))
         )
     if permit.observing:
-        return replace(READY, would_change=(*blocking, *deferred, *_removals(part, case.observed)))
+        others = (*_removals(part, case.observed), *_impossible(part, case.observed))
+        return replace(READY, would_change=(*blocking, *deferred, *others))
     if blocking:
         return waiting(f"is waiting for the cloud to show {quotable(blocking[0], case.secrets)}")
     return replace(READY, pending_changes=tuple(deferred)) if deferred else None
@@ -165,6 +177,16 @@ def _removals(part: Part, observed: Observed) -> list[str]:
         for path in part.overwrites
         for key in sorted(mapping(observed.shown(path)).keys() - part.expect[path].keys())
         if not key.startswith("crossplane-")
+    ]
+
+
+def _impossible(part: Part, observed: Observed) -> list[str]:
+    """Name the create-only fields that differ: one of them would block every update."""
+    return [
+        f"{difference}, which cannot change, so Full would stall"
+        for path in part.kind.immutable
+        if path not in part.expect and (asked := dig(part.fields, path)) is not None
+        for difference in differences(path, IfShown(asked), observed.shown(path))
     ]
 
 

@@ -56,6 +56,8 @@ def _spec(slot: Slot, part: Part, permit: Permit, scope: Scope[Any]) -> dict[str
         "providerConfigRef": {"kind": "ClusterProviderConfig", "name": scope.cloud.provider_config},
         "forProvider": fields,
     }
+    if part.left_alone:
+        spec["initProvider"] = part.left_alone
     # The provider publishes a stranger's credentials just as readily.
     if part.connection and permit.ownership is Ownership.OURS:
         spec["writeConnectionSecretToRef"] = {"name": f"{slot.name}-connection"}
@@ -95,11 +97,7 @@ def _ours(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def _is_armed_preview(observed: Observed, claim: Observed) -> bool:
     """A preview stays armed through a hold, or every broken pull request would leak its storage."""
-    return (
-        names.EPHEMERAL in observed.annotations
-        and claim.read("spec", "deletionPolicy") == "Delete"
-        and not observed.deleted_at
-    )
+    return names.EPHEMERAL in observed.annotations and claim.read("spec", "deletionPolicy") == "Delete"
 
 
 def _disarmed(observed: Observed) -> Policies:

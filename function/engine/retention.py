@@ -30,6 +30,8 @@ class Permit:
     armed: bool = False
     # The second step: the provider may delete it.
     deletable: bool = False
+    # The object is new, and the provider has yet to show what the cloud has.
+    unread: bool = False
 
 
 def permit(slots: Sequence[Slot], scope: Scope[Any], *, armed: bool) -> dict[str, Permit]:
@@ -62,6 +64,9 @@ def management_policies(kind: Kind, permit: Permit) -> Policies:
         case Lifecycle.DATA, Ownership.UNKNOWN if permit.may_create:
             # No Update: the name may be somebody else's, and their tags would be overwritten.
             return ("Observe", "Create", "Delete") if permit.deletable else ("Observe", "Create")
+        case Lifecycle.DATA, Ownership.OURS if permit.unread and not permit.deletable:
+            # Its spec was made without sight of the store, and could undo an upgrade or add an expiry.
+            return OBSERVE
         case Lifecycle.DATA, Ownership.OURS:
             # No Create, or a store deleted in the console would come back empty and green. The
             # providers accept Delete only together with it.
@@ -92,6 +97,8 @@ def _store_permit(slot: Slot, scope: Scope[Any], *, observing: bool, may_create:
         # From the first apply, since a preview may be deleted before it is ever ready.
         armed = armed and (ownership is Ownership.OURS or (ownership is Ownership.UNKNOWN and may_create))
         deletable = armed and (not observed or _guards_lifted(slot.kind, observed))
+        # A namespace's deletion can reach the store before the claim. Losing Delete then would leak it.
+        terminating = terminating and not (deletable and can_be_destroyed(slot.kind, observed))
     else:
         armed = armed and ownership is Ownership.OURS
         deletable = (
@@ -104,7 +111,8 @@ def _store_permit(slot: Slot, scope: Scope[Any], *, observing: bool, may_create:
             and not is_missing(observed)
             and _guards_lifted(slot.kind, observed)
         )
-    return Permit(ownership, terminating, observing, may_create, armed, deletable and not terminating)
+    unread = not (observed and observed.seen_in_cloud)
+    return Permit(ownership, terminating, observing, may_create, armed, deletable and not terminating, unread)
 
 
 def _guards_lifted(kind: Kind, observed: Observed) -> bool:

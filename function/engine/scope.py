@@ -132,6 +132,11 @@ class Scope(Generic[C]):
         observed = self._trusted(key)
         return self._secret(observed.connection.get(name, b"") if observed else b"")
 
+    def stored(self, key: str, name: str) -> str:
+        """Return one value of a Secret that this claim composes, or nothing."""
+        secret = self.observed.get(key)
+        return self._secret(base64.b64decode(text(secret.read("data", name))) if secret else b"")
+
     def password(self, ref: SecretKeyRef) -> str:
         """Return the password in the user's own Secret, or nothing."""
         secret = self.referred[Selector("v1", "Secret", ref.name, self.claim.namespace)]

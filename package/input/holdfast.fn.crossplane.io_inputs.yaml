@@ -351,7 +351,7 @@ spec:
                     description: The project's number, in quotes. Needed for buckets,
                       whose names are global.
                     type: string
-                    pattern: ^[0-9]{1,20}$
+                    pattern: ^[1-9][0-9]{0,14}$
                   network:
                     description: The VPC, as `projects/P/global/networks/N`. Needed
                       for databases and caches.
@@ -363,7 +363,7 @@ spec:
                     type: string
                     pattern: ^[a-z][a-z0-9-]{4,28}[a-z0-9]$
                   kmsKeyName:
-                    description: A Cloud KMS key for all storage.
+                    description: A Cloud KMS key for all storage, as `projects/P/locations/L/keyRings/R/cryptoKeys/K`.
                     type: string
                     minLength: 1
                     maxLength: 2048

@@ -42,6 +42,14 @@ def unless_password_missing(part: Part, ref: SecretKeyRef | None, scope: Scope[A
     return Pending(part.key, part.kind, message, Severity.FAILING, Reason.PASSWORD_MISSING)
 
 
+def published(claim: StorageClaim, scope: Scope[Any], store: str, detail: str, fact: str) -> str:
+    """Return a store's connection detail, or else the fact that the Secret has from it already.
+
+    Crossplane has no details for a part that a replace has unlinked, nor while their own Secret is gone.
+    """
+    return scope.connection(store, detail) or scope.stored(_key(claim), fact)
+
+
 def uri(scheme: str, facts: Mapping[str, str], query: str = "") -> str:
     """Return a connection URI. A password stays a password, whatever characters it has."""
     username, password, database = (

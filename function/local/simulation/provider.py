@@ -8,11 +8,11 @@ from function.api import names
 from function.api.reasons import Phase
 from function.engine import clock
 from function.local.pipeline import Object
-from function.local.simulation import aws
+from function.local.simulation import aws, gcp
 from function.local.simulation.cluster import Cluster, Ref, set_condition
 
 # By API group, less the service. Each has `computed` and `connection`.
-CLOUDS = {"aws.m.upbound.io": aws}
+CLOUDS = {"aws.m.upbound.io": aws, "gcp.m.upbound.io": gcp}
 
 _MAX_ROUNDS = 60
 _PAST_ANY_GRACE = 2 * 86400

@@ -1,0 +1,134 @@
+"""A CacheClaim on Memorystore for Redis."""
+
+from typing import Any
+
+from function.api.claims import CacheClaim
+from function.api.gcp import Gcp, MemorySize
+from function.api.reasons import Reason
+from function.clouds.common.binding import binding, published, unknown_binding, unreachable, uri
+from function.clouds.common.sections import pick_size, with_size
+from function.clouds.gcp.labels import labels
+from function.clouds.gcp.network import SameNetwork, network
+from function.engine.blueprint import Blueprint, Guard, HoldError, Kind, Lifecycle, Part, Pending
+from function.engine.expect import Present, VersionAtLeast, version, version_passed
+from function.engine.paths import mappings, text
+from function.engine.scope import Scope
+
+NAME_LENGTH = 40
+# Frozen: changing one would resize every cache that uses it.
+SIZES = {
+    name: MemorySize.model_construct(memory_gb=gb)
+    for name, gb in {"small": 1, "medium": 5, "large": 20}.items()
+}
+# The versions that can do TLS.
+_VERSIONS = {
+    (4, 0): "REDIS_4_0",
+    (5, 0): "REDIS_5_0",
+    (6, 2): "REDIS_6_X",
+    (7, 0): "REDIS_7_0",
+    (7, 2): "REDIS_7_2",
+}
+
+INSTANCE = Kind(
+    "redis.gcp.m.upbound.io/v1beta1",
+    "Instance",
+    Lifecycle.DATA,
+    owner_tags="effectiveLabels",
+    location=("project", "region"),
+    immutable=("tier", "transitEncryptionMode", "authorizedNetwork", "connectMode", "customerManagedKey"),
+    guards={"deletionProtection": Guard(safe=True, armed=False, echoed=True)},
+)
+KINDS = (INSTANCE,)
+_RESERVED = ("labels", "redisVersion", "authEnabled")
+
+# Merely left out of an import, these would go back to their defaults: the first four by replacing
+# the instance, which the provider refuses along with every other update.
+_AS_IMPORTED: dict[str, Any] = {
+    "tier": "BASIC",
+    "transitEncryptionMode": "SERVER_AUTHENTICATION",
+    "connectMode": "PRIVATE_SERVICE_ACCESS",
+    "customerManagedKey": "",
+    "authEnabled": True,
+    "displayName": "",
+    "maintenancePolicy": {},
+    "redisConfigs": {"maxmemory-policy": "volatile-lru"},
+}
+
+
+def describe(claim: CacheClaim, scope: Scope[Gcp]) -> Blueprint:
+    """Describe an instance with an auth string and TLS. An imported one keeps the login it has."""
+    if claim.spec.password_secret_ref:
+        raise HoldError(
+            Reason.INVALID_CLAIM,
+            "spec.passwordSecretRef: Memorystore makes its own password, so remove this field. "
+            f"The password will be in Secret {claim.binding_name}",
+        )
+    name = scope.store_name(claim, NAME_LENGTH)
+    instance = _instance(claim, scope, name)
+    secret, outputs = _connection(claim, scope, name)
+    return Blueprint([[instance], [secret]], outputs, claim.binding_name)
+
+
+def _instance(claim: CacheClaim, scope: Scope[Gcp], name: str) -> Part:
+    spec, cloud, tags = claim.spec, scope.cloud, labels(scope)
+    size = pick_size(spec.size, SIZES, cloud.cache.sizes if cloud.cache else {})
+    checked: dict[str, Any] = {
+        "memorySizeGb": size.memory_gb,
+        "tier": "STANDARD_HA" if spec.high_availability else "BASIC",
+        "transitEncryptionMode": "SERVER_AUTHENTICATION",
+    }
+    if not spec.import_name:
+        checked["authEnabled"] = True
+    fields = {
+        **checked,
+        "project": cloud.project,
+        "region": cloud.region,
+        "authorizedNetwork": network(scope),
+        # Cloud SQL needs this connection anyway, and direct peering does not work in a Shared VPC.
+        "connectMode": "PRIVATE_SERVICE_ACCESS",
+        "labels": tags,
+    }
+    expect = {**checked, "effectiveLabels": tags, "host": Present("an address")}
+    if cloud.kms_key_name:
+        fields["customerManagedKey"] = cloud.kms_key_name
+    if spec.version:
+        wanted = _redis_version(spec.version)
+        expect["redisVersion"] = VersionAtLeast(wanted)
+        if not version_passed(wanted, scope.shown("cache", "redisVersion")):
+            fields["redisVersion"] = wanted
+    unclaimed = {field: value for field, value in _AS_IMPORTED.items() if field not in size.for_provider}
+    left_alone = unclaimed if spec.import_name else {}
+    part = Part("cache", INSTANCE, fields, name, expect, connection=True, left_alone=left_alone)
+    return with_size(part, spec.size, size, _RESERVED)
+
+
+def _redis_version(lowest: str) -> str:
+    """Return the oldest version that is new enough. Whether a later one exists is for the cloud to say."""
+    major, minor, *_ = (*version(lowest), 0)
+    offered = (name for number, name in _VERSIONS.items() if number >= (major, minor))
+    return next(offered, f"REDIS_{major}_{minor}")
+
+
+def _connection(
+    claim: CacheClaim, scope: Scope[Gcp], name: str
+) -> tuple[Part | Pending, dict[str, str] | None]:
+    """Return the Secret and the outputs."""
+    host, port = scope.shown("cache", "host"), scope.shown("cache", "port")
+    if not host or not port:
+        return unknown_binding(claim), None
+    imported, theirs = claim.spec.import_name, text(scope.shown("cache", "authorizedNetwork"))
+    if imported and theirs and not SameNetwork(network(scope)).holds(theirs):
+        advice = f"An instance cannot move, so import it in an environment whose gcp.network is {theirs}"
+        return unreachable(claim, f"{name} is not in network {network(scope)}. {advice}"), None
+    facts = {"host": host, "port": str(port)}
+    outputs = {"instance": name, "region": scope.cloud.region, **facts}
+    if not imported or scope.shown("cache", "authEnabled"):
+        facts["password"] = published(claim, scope, "cache", "attribute.auth_string", "password")
+    if not imported or scope.shown("cache", "transitEncryptionMode") == "SERVER_AUTHENTICATION":
+        # All of them: while Google rotates the authority, the server may use either.
+        authorities = mappings(scope.shown("cache", "serverCaCerts"))
+        facts["ca.crt"] = "".join(f"{text(each.get('cert')).strip()}\n" for each in authorities)
+    if not all(facts.values()):
+        return unknown_binding(claim), outputs
+    scheme = "rediss" if "ca.crt" in facts else "redis"
+    return binding(claim, scope, "redis", {**facts, "uri": uri(scheme, facts)}), outputs

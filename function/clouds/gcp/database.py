@@ -1,0 +1,128 @@
+"""A DatabaseClaim on Cloud SQL: the instance, the database and user in it, and how to connect."""
+
+from function.api.claims import DatabaseClaim, SecretKeyRef
+from function.api.gcp import Gcp
+from function.api.reasons import Reason
+from function.clouds.common.binding import (
+    binding,
+    published,
+    unknown_binding,
+    unless_password_missing,
+    unreachable,
+    uri,
+)
+from function.clouds.gcp.instance import FLAGS, IAM_FLAG, NAME_LENGTH, NETWORK, SQL, instance
+from function.clouds.gcp.network import SameNetwork, network
+from function.engine.arming import is_observing
+from function.engine.blueprint import Blueprint, HoldError, Kind, Lifecycle, Part, Pending
+from function.engine.paths import mappings, text
+from function.engine.scope import Scope
+
+USERNAME = "holdfast"
+
+DATABASE = Kind(SQL, "Database", Lifecycle.SETTING, location=("project", "instance"))
+USER = Kind(SQL, "User", Lifecycle.SETTING, location=("project", "instance"))
+KINDS = (DATABASE, USER)
+
+# The Secret's type, the port, and what makes a client use TLS.
+_ENGINES = {"postgres": ("postgresql", "5432", "?sslmode=require"), "mysql": ("mysql", "3306", "")}
+
+
+def describe(claim: DatabaseClaim, scope: Scope[Gcp]) -> Blueprint:
+    """Describe a private instance with one database."""
+    name, ref = scope.store_name(claim, NAME_LENGTH), claim.spec.password_secret_ref
+    _check_engine(claim, scope, name)
+    store = instance(claim, scope, name)
+    contents: list[Part | Pending] = [
+        Part("sql-database", DATABASE, inside(name, scope), claim.spec.database_name)
+    ]
+    if ref:
+        contents.append(unless_password_missing(_user(claim, scope, name, ref), ref, scope))
+    # Nothing that costs money is created for a claim that cannot log in. An instance that exists
+    # has no use for the password, and stays managed.
+    first = store if "database" in scope.observed else unless_password_missing(store, ref, scope)
+    secret, outputs = _connection(claim, scope, name)
+    return Blueprint([[first], contents, [secret]], outputs, claim.binding_name)
+
+
+def inside(name: str, scope: Scope[Gcp]) -> dict[str, str]:
+    """Return the fields of a database or user. Neither of the instance's protections covers them."""
+    return {"project": scope.cloud.project, "instance": name, "deletionPolicy": "ABANDON"}
+
+
+def logs_in_by_iam(claim: DatabaseClaim) -> bool:
+    """Say whether each identity gets a database user of its own."""
+    return claim.spec.engine == "postgres" and not claim.spec.password_secret_ref
+
+
+def _check_engine(claim: DatabaseClaim, scope: Scope[Gcp], name: str) -> None:
+    spec = claim.spec
+    # The engine is a part of the version, which the provider would try to change in place.
+    running = text(scope.shown("database", "databaseVersion")).partition("_")[0].lower()
+    if running and running != spec.engine:
+        reason = Reason.INVALID_CLAIM if spec.import_name or spec.restore_from else Reason.IMMUTABLE_CHANGE
+        raise HoldError(reason, f"spec.engine: is {spec.engine}, but {name} runs {running}")
+    if not spec.password_secret_ref and not logs_in_by_iam(claim):
+        raise HoldError(Reason.INVALID_CLAIM, "spec.passwordSecretRef: is required for MySQL on GCP")
+
+
+def _user(claim: DatabaseClaim, scope: Scope[Gcp], name: str, ref: SecretKeyRef) -> Part:
+    host = {"host": "%"} if claim.spec.engine == "mysql" else {}
+    return Part(
+        "sql-user", USER, {**inside(name, scope), **host, "passwordSecretRef": ref.model_dump()}, USERNAME
+    )
+
+
+def _connection(
+    claim: DatabaseClaim, scope: Scope[Gcp], name: str
+) -> tuple[Part | Pending, dict[str, str] | None]:
+    """Return the Secret and the outputs."""
+    if is_observing(scope) and (obstacle := _obstacle(claim, scope, name)):
+        return unreachable(claim, obstacle), None
+    type_, port, query = _ENGINES[claim.spec.engine]
+    facts = {
+        "host": text(scope.shown("database", "privateIpAddress")),
+        "port": port,
+        "database": claim.spec.database_name,
+        "connectionName": text(scope.shown("database", "connectionName")),
+    }
+    # An identity would add its user to an instance that a restore is about to overwrite.
+    if not all(facts.values()) or "sql-database" not in scope.observed:
+        return unknown_binding(claim), None
+    ref = claim.spec.password_secret_ref
+    if ref:
+        facts["username"] = USERNAME
+    outputs = {"instance": name, "region": scope.cloud.region, **facts}
+    facts["ca.crt"] = published(claim, scope, "database", "serverCACertificateCert", "ca.crt")
+    if ref:
+        facts["password"] = scope.password(ref)
+    if not all(facts.values()):
+        return unknown_binding(claim), outputs
+    return binding(claim, scope, type_, {**facts, "uri": uri(type_, facts, query)}), outputs
+
+
+def _obstacle(claim: DatabaseClaim, scope: Scope[Gcp], name: str) -> str:
+    """Say what keeps pods out of an instance that Holdfast may not change, and what to do about it."""
+    if not scope.shown("database", "databaseVersion"):
+        return ""
+    if not SameNetwork(network(scope)).holds(scope.shown("database", NETWORK)):
+        return (
+            f"{name} has no private address in network {network(scope)}. "
+            f"Run: gcloud sql instances patch {name} --network {network(scope)}"
+        )
+    if logs_in_by_iam(claim) and IAM_FLAG not in mappings(scope.shown("database", FLAGS)):
+        return (
+            f"{name} does not allow IAM login. Add {IAM_FLAG['name']}=on to its database flags, "
+            "or name a password in spec.passwordSecretRef"
+        )
+    if scope.missing("sql-database"):
+        return (
+            f'{name} has no database "{claim.spec.database_name}". Create the claim again with the right '
+            f"spec.databaseName. To list them, run: gcloud sql databases list --instance {name}"
+        )
+    if claim.spec.password_secret_ref and scope.missing("sql-user"):
+        return (
+            f'{name} has no user "{USERNAME}". Create it with the password in spec.passwordSecretRef: '
+            f"gcloud sql users create {USERNAME} --instance {name} --password ..."
+        )
+    return ""

@@ -1,0 +1,175 @@
+"""The Cloud SQL instance of a DatabaseClaim."""
+
+from dataclasses import replace
+from typing import Any
+
+from function.api.claims import DatabaseClaim, DatabaseSpec
+from function.api.cloud import InstanceSize
+from function.api.gcp import Gcp, GcpDatabases
+from function.clouds.common.sections import pick_size, with_size
+from function.clouds.gcp.labels import labels
+from function.clouds.gcp.network import SameNetwork, network
+from function.clouds.gcp.restore import restored
+from function.clouds.gcp.window import day_number, held_back
+from function.engine.blueprint import Guard, Kind, Lifecycle, Part, States
+from function.engine.expect import AtLeast, Present, VersionAtLeast, version
+from function.engine.paths import dig, drop, mappings, put
+from function.engine.scope import Scope
+
+# With the longest project id, this stays within the 98 characters of `project:instance`.
+NAME_LENGTH = 63
+# Frozen: changing one would resize every database that uses it.
+SIZES = {
+    name: InstanceSize.model_construct(instance_type=tier)
+    for name, tier in {
+        "small": "db-custom-1-3840",
+        "medium": "db-custom-2-7680",
+        "large": "db-custom-4-26624",
+    }.items()
+}
+FINAL_BACKUP_DAYS = 30
+_MIN_GB = 10
+_MAX_LOG_DAYS = 7
+_ENTERPRISE_PLUS_TIERS = ("db-perf-optimized-", "db-memory-optimized-", "db-c4a-")
+
+NETWORK = "settings.ipConfiguration.privateNetwork"
+FLAGS = "settings.databaseFlags"
+IAM_FLAG = {"name": "cloudsql.iam_authentication", "value": "on"}
+
+SQL = "sql.gcp.m.upbound.io/v1beta1"
+INSTANCE = Kind(
+    SQL,
+    "DatabaseInstance",
+    Lifecycle.DATA,
+    owner_tags="settings.userLabels",
+    location=("project", "region", NETWORK),
+    immutable=("encryptionKeyName", "clone"),
+    guards={
+        # The first stops the provider, the second everybody else.
+        "deletionProtection": Guard(safe=True, armed=False, echoed=True),
+        "settings.deletionProtectionEnabled": Guard(safe=True, armed=False),
+    },
+    # The provider shows no state. This is all that tells a stopped instance.
+    states=States("settings.activationPolicy", serving=frozenset({"ALWAYS"})),
+)
+KINDS = (INSTANCE,)
+
+# Changing one of these restarts the instance. So may any field that a size adds.
+_DISRUPTIVE = ("databaseVersion", "settings.tier", "settings.edition", "settings.availabilityType", FLAGS)
+_RESERVED = (
+    *("restoreBackupContext", "pointInTimeRestoreContext", "backupdrBackup", "rootPasswordSecretRef"),
+    *("masterInstanceName", "settings.activationPolicy", "settings.userLabels", "settings.finalBackupConfig"),
+)
+# The provider would reset these on an imported instance, and cannot be told to ignore a nested field.
+_NOT_CLAIMED = (
+    *("advancedMachineFeatures", "autoUpgradeEnabled", "backupConfiguration.location", "collation"),
+    *("denyMaintenancePeriod", "diskAutoresizeLimit", "enableDataplexIntegration", "timeZone"),
+    *("enableGoogleMlIntegration", "maintenanceWindow", "passwordValidationPolicy", "retainBackupsOnDelete"),
+    *("ipConfiguration.allocatedIpRange", "ipConfiguration.customSubjectAlternativeNames"),
+    *("ipConfiguration.enablePrivatePathForGoogleCloudServices", "ipConfiguration.serverCaPool"),
+    *("ipConfiguration.serverCertificateRotationMode", "ipConfiguration.pscConfig"),
+)
+
+
+def instance(claim: DatabaseClaim, scope: Scope[Gcp], name: str) -> Part:
+    """Describe a private instance with backups."""
+    spec, section = claim.spec, scope.cloud.database or GcpDatabases()
+    size = pick_size(spec.size, SIZES, section.sizes)
+    plain = _plain(spec, scope, name, _settings(spec, size.instance_type, section, scope))
+    # A size's flags join the one that Holdfast sets, where any other field of Holdfast's is refused.
+    flags = mappings(dig(size.for_provider, FLAGS))
+    part = with_size(plain, spec.size, _without_flags(size), _RESERVED)
+    if spec.import_name:
+        part = _keeping_unclaimed(part, scope)
+        flags = [*mappings(scope.in_force("database", FLAGS)), *flags]
+    part = _with_flags(part, flags, spec)
+    if section.apply_changes == "MaintenanceWindow" and section.maintenance_window:
+        paths = dict.fromkeys([*_DISRUPTIVE, *(path for path in part.expect if path not in plain.expect)])
+        part = held_back(part, paths, section.maintenance_window, scope)
+    if restore := spec.restore_from:
+        part = restored(part, restore, scope.sibling_name(restore.storage_name, NAME_LENGTH), scope)
+    return part
+
+
+def _plain(spec: DatabaseSpec, scope: Scope[Gcp], name: str, settings: dict[str, Any]) -> Part:
+    cloud, wanted = scope.cloud, VersionAtLeast(_database_version(spec))
+    shown = scope.shown("database", "databaseVersion")
+    fields = {
+        "project": cloud.project,
+        "region": cloud.region,
+        # It cannot be left out, and an older one would be refused as a downgrade.
+        "databaseVersion": shown if wanted.holds(shown) else wanted.wanted,
+        "settings": {**settings, "diskSize": max(spec.storage_gb, _MIN_GB)},
+    }
+    if cloud.kms_key_name:
+        fields["encryptionKeyName"] = cloud.kms_key_name
+    expect = {
+        "databaseVersion": wanted,
+        **{f"settings.{field}": value for field, value in settings.items()},
+        "settings.diskSize": AtLeast(spec.storage_gb),
+        NETWORK: SameNetwork(network(scope)),
+        "privateIpAddress": Present("an address"),
+    }
+    fields = put(fields, NETWORK, network(scope))
+    return Part(
+        "database", INSTANCE, fields, name, expect, overwrites=("settings.userLabels",), connection=True
+    )
+
+
+def _settings(spec: DatabaseSpec, tier: str, section: GcpDatabases, scope: Scope[Gcp]) -> dict[str, Any]:
+    recovery = "pointInTimeRecoveryEnabled" if spec.engine == "postgres" else "binaryLogEnabled"
+    settings: dict[str, Any] = {
+        "tier": tier,
+        # Left unsaid, PostgreSQL 16 and later get Enterprise Plus, which refuses the custom tiers.
+        "edition": "ENTERPRISE_PLUS" if tier.startswith(_ENTERPRISE_PLUS_TIERS) else "ENTERPRISE",
+        "availabilityType": "REGIONAL" if spec.high_availability else "ZONAL",
+        "diskAutoresize": True,
+        "ipConfiguration": {"ipv4Enabled": False, "sslMode": "ENCRYPTED_ONLY"},
+        "backupConfiguration": {
+            "enabled": True,
+            recovery: True,
+            "transactionLogRetentionDays": min(spec.backup_retention_days, _MAX_LOG_DAYS),
+            # There is one backup a day.
+            "backupRetentionSettings": {"retainedBackups": spec.backup_retention_days},
+        },
+        "userLabels": labels(scope),
+    }
+    if not scope.ephemeral:
+        settings["finalBackupConfig"] = {"enabled": True, "retentionDays": FINAL_BACKUP_DAYS}
+    if window := section.maintenance_window:
+        settings["maintenanceWindow"] = {"day": day_number(window), "hour": window.hour}
+    return settings
+
+
+def _database_version(spec: DatabaseSpec) -> str:
+    """Name the version. Only MySQL 8.0 lets a minor version be chosen."""
+    numbers = version(spec.version)
+    major, minor, *_ = (*numbers, 0)
+    if spec.engine == "postgres":
+        return f"POSTGRES_{major}" if major >= 10 else "POSTGRES_9_6"
+    if (major, minor) == (8, 0) and numbers[2:] > (0,):
+        return f"MYSQL_8_0_{numbers[2]}"
+    return f"MYSQL_{major}_{minor}" if (major, minor) >= (5, 7) else "MYSQL_5_7"
+
+
+def _without_flags(size: InstanceSize) -> InstanceSize:
+    if dig(size.for_provider, FLAGS) is None:
+        return size
+    extra = drop(size.for_provider, FLAGS)
+    return size.model_copy(update={"for_provider": extra if extra["settings"] else drop(extra, "settings")})
+
+
+def _with_flags(part: Part, flags: list[dict[str, Any]], spec: DatabaseSpec) -> Part:
+    """Set the flags. Of two with one name the later counts."""
+    own = [IAM_FLAG] if spec.engine == "postgres" else []
+    wanted = list({str(flag.get("name")): flag for flag in (*flags, *own)}.values())
+    fields = put(part.fields, FLAGS, wanted) if wanted else part.fields
+    return replace(part, fields=fields, expect={**part.expect, FLAGS: wanted})
+
+
+def _keeping_unclaimed(part: Part, scope: Scope[Gcp]) -> Part:
+    fields = part.fields
+    for path in (f"settings.{field}" for field in _NOT_CLAIMED):
+        if dig(fields, path) is None and (value := scope.in_force("database", path)):
+            fields = put(fields, path, value)
+    return replace(part, fields=fields)

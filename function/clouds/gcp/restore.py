@@ -1,0 +1,50 @@
+"""A Cloud SQL instance that starts as a copy of another one in its namespace."""
+
+import re
+from dataclasses import replace
+
+from function.api.claims import RestoreFrom
+from function.api.gcp import Gcp
+from function.api.reasons import Reason
+from function.engine.blueprint import HoldError, Part
+from function.engine.expect import satisfied
+from function.engine.ownership import Ownership
+from function.engine.paths import drop, put
+from function.engine.scope import Scope
+
+# `pending` until the backup is in. It is kept in the cloud, so that it outlives the claim and the cluster.
+PROGRESS = "settings.userLabels.holdfast-restore"
+
+
+def restored(part: Part, restore: RestoreFrom, source: str, scope: Scope[Gcp]) -> Part:
+    """Have the instance start from `source`."""
+    if restore.snapshot:
+        return _from_backup(part, restore.snapshot, source, scope)
+    # A clone has its source's key.
+    fields = drop(part.fields, "encryptionKeyName")
+    return replace(
+        part, fields={**fields, "clone": {"sourceInstanceName": source, "pointInTime": restore.time}}
+    )
+
+
+def _from_backup(part: Part, backup: str, source: str, scope: Scope[Gcp]) -> Part:
+    """Create the instance, restore into it by an update, then stop asking for that for good.
+
+    Asked to do both at once, the provider forgets a restore that failed and calls the empty instance
+    ready. And whenever the request appears anew, it restores again, over whatever has been written since.
+    """
+    if not re.fullmatch(r"[1-9][0-9]{0,14}", backup):
+        raise HoldError(
+            Reason.INVALID_CLAIM,
+            "spec.restoreFrom.snapshot: must be the number of a backup, in quotes. "
+            f"To list them, run: gcloud sql backups list --instance {source}",
+        )
+    request = {"backupRunId": int(backup), "instanceId": source, "project": scope.cloud.project}
+    fields, progress = part.fields, "done"
+    if scope.ownership(part.key, part.kind) is not Ownership.OURS:
+        progress = "pending"
+    elif scope.shown(part.key, PROGRESS) == "pending" and not satisfied(
+        request, scope.shown(part.key, "restoreBackupContext")
+    ):
+        fields, progress = {**fields, "restoreBackupContext": request}, "pending"
+    return replace(part, fields=put(fields, PROGRESS, progress), expect={**part.expect, PROGRESS: "done"})
