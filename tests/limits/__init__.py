@@ -1,0 +1,1 @@
+"""What the function does with too much, with nonsense, and with the same request twice."""

@@ -1,0 +1,89 @@
+"""Requests that a real claim's life produces, and ways to damage them."""
+
+from functools import cache as once
+
+from crossplane.function.proto.v1 import run_function_pb2 as fnv1
+from hypothesis import strategies as st
+
+from function import wire
+from tests.world import CLOUDS, World, armed, bucket, cache, database, identity, use
+
+PASSWORD = "s3cret-pass"
+
+JUNK = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.floats()
+    | st.integers(-5, 5)
+    | st.text(max_size=8)
+    | st.just("${file(x)}"),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=4), inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@once
+def life():
+    """Return every distinct call, with its clock, from creation through a failure and a hold."""
+    calls = {}
+    for cloud in CLOUDS:
+        world = World(cloud, verify={"image": "tool", "command": ["true"]})
+
+        def record(request, world=world):
+            calls.setdefault(request.SerializeToString(deterministic=True), world.now)
+            return world.answer(request)
+
+        world.function = record
+        storage = [
+            armed(bucket(expireAfterDays=30)),
+            cache(),
+            database(passwordSecretRef=world.password(PASSWORD)),
+        ]
+        world.up(*storage, identity(*map(use, storage), permissionSets=[{"name": "tracing"}]))
+        world.cloud.failing[""] = "boom"
+        world.settle()
+        world.delete_environment()
+        world.settle()
+    return [(fnv1.RunFunctionRequest.FromString(request), now) for request, now in calls.items()]
+
+
+def calls():
+    return st.integers(0, 10_000).map(lambda index: life()[index % len(life())])
+
+
+@st.composite
+def damaged(draw):
+    """Draw a real request, and a copy in which some values anywhere are replaced by junk."""
+    original = draw(calls())[0]
+    request = fnv1.RunFunctionRequest()
+    request.CopyFrom(original)
+    required = [
+        item.resource
+        for name in sorted(request.required_resources)
+        for item in request.required_resources[name].items
+    ]
+    parts = [request.observed.resources[key].resource for key in sorted(request.observed.resources)]
+    for _ in range(draw(st.integers(1, 3))):
+        group = draw(
+            st.sampled_from(
+                [
+                    each
+                    for each in ([request.observed.composite.resource], parts, required, [request.input])
+                    if each
+                ]
+            )
+        )
+        struct = group[draw(st.integers(0, len(group) - 1))]
+        body = wire.plain(struct)
+        holder, key = draw(st.sampled_from([(body, "junk"), *_places(body)]).filter(bool))
+        holder[key] = draw(JUNK)
+        struct.Clear()
+        struct.update(body)
+    return original, request
+
+
+def _places(value):
+    keys = sorted(value) if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
+    for key in keys:
+        yield value, key
+        yield from _places(value[key])
