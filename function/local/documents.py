@@ -130,6 +130,12 @@ def loads(text: str, file: str = "<text>") -> list[Document]:
     return list(_documents(text, file, only_objects=True))
 
 
+def read_text(path: str) -> tuple[str, str]:
+    """Return the name for messages and the text of a file, or of standard input for `-`."""
+    file = STDIN if path == "-" else path
+    return file, _decode(_read(path, file), file)
+
+
 def _where(file: str, line: int, index: int) -> str:
     return file + (f":{line}" if line else "") + (f" (document {index})" if index else "")
 
@@ -149,8 +155,7 @@ def _walk(folder: str, on_skip: Callable[[str, str], None]) -> Iterator[str]:
 
 
 def _load_named(path: str) -> list[Document]:
-    file = STDIN if path == "-" else path
-    text = _decode(_read(path, file), file)
+    file, text = read_text(path)
     try:
         return loads(text, file)
     except InputError as error:
@@ -210,6 +215,10 @@ def _documents(text: str, file: str, only_objects: bool) -> Iterator[Document]:
 
 def _objects(value: Any, file: str, index: int, place: Place, only_objects: bool) -> Iterator[Document]:
     if not isinstance(value, dict):
+        if isinstance(value, str) and _MANIFEST.match(value):
+            raise InputError(
+                "not a mapping: each colon needs a plain space after it", file, place.line, index
+            )
         if only_objects:
             found = "a list" if isinstance(value, list) else "plain text"
             raise InputError(f"expected a Kubernetes object, found {found}", file, place.line, index)

@@ -7,6 +7,7 @@ import click
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
+from function.api.errors import suggest
 from function.local.documents import STDIN, Document, InputError, load
 from function.local.pipeline import Object
 from function.local.reconcile import KEY_ANNOTATION, uid_of
@@ -123,6 +124,10 @@ def composition(path: str, xr: Document) -> Document:
         raise InputError("holds no Composition; the order is XR COMPOSITION [FUNCTIONS]", _name(path))
     wanted = {"apiVersion": xr.api_version, "kind": xr.kind}
     fitting = [c for c in candidates if wanted.items() <= c.get("spec", "compositeTypeRef").items()]
+    if not fitting and len(candidates) > 1:
+        kinds = {c.get("spec", "compositeTypeRef", "kind") for c in candidates}
+        hint = "" if xr.kind in kinds else suggest(xr.kind, kinds)
+        raise xr.error(f"{_name(path)} has no Composition for {xr.kind} of {xr.api_version}{hint}", ["kind"])
     if not fitting:
         composed = candidates[0].get("spec", "compositeTypeRef")
         raise candidates[0].error(

@@ -23,6 +23,10 @@ _WORDS: dict[str, bool | None] = {
     for spelling in (word, word.title(), word.upper())
 } | {"": None}
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
+_NO_BREAK = "\u00a0"
+_PASTED = (
+    "not valid YAML: this line has a no-break space, as text copied from a web page may; use plain spaces"
+)
 _OCTAL = re.compile(r"[-+]?0[0-7]{1,22}")
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,19}|0x[0-9a-fA-F]{1,16}|0o[0-7]{1,22}|0b[01]{1,64})")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
@@ -104,11 +108,16 @@ class _Reader:
     def syntax_error(self, error: yaml.MarkedYAMLError) -> YamlError:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         message = f"not valid YAML: {error.problem}"
+        written = "".join(self._text.splitlines()[line - 1 : line])
         if "nesting depth" in message:
             # libyaml looks ahead, so on one long line it meets its own, higher limit first.
             message = _TOO_DEEP
-        elif re.match(r" *\t", "".join(self._text.splitlines()[line - 1 : line])):
+        elif re.match(r" *\t", written):
             message = "not valid YAML: this line is indented with a tab; use spaces"
+        elif _NO_BREAK in written:
+            message = _PASTED
+        elif written.startswith("```"):
+            message = "not valid YAML: remove the Markdown fence"
         elif error.context_mark and error.context_mark.line + 1 != line:
             message += f" ({error.context} that starts on line {error.context_mark.line + 1})"
         return YamlError(message, line, self.document)
@@ -166,6 +175,9 @@ class _Reader:
         places: dict[str | int, Place] = {}
         while type(event := self._next()) is not yaml.MappingEndEvent:
             key = self._key(event, depth)
+            if key.startswith(_NO_BREAK):
+                # YAML takes it for part of the key, which silently moves the field up a level.
+                raise self._refuse(_PASTED, event)
             if key in places:
                 raise self._refuse(self._duplicate(key, places[key], depth), event)
             value, inside = self._value(self._next(), depth + 1)

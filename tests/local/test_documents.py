@@ -118,6 +118,11 @@ def test_an_item_of_a_list_knows_its_own_line():
         (f"{HEAD}a: \x00\n", "f.yaml:3 (document 1): not valid YAML: control characters"),
         (f"{HEAD}a: &a [*a]\n", "*a names no complete anchor"),
         ("apiVersion: v1\nKind: A\n", "f.yaml:2 (document 1): Kind must be spelled kind"),
+        (f"```yaml\n{HEAD}```\n", "f.yaml:1 (document 1): not valid YAML: remove the Markdown fence"),
+        (
+            f"{HEAD}spec:\n\u00a0\u00a0a: 1\n",
+            "f.yaml:4 (document 1): not valid YAML: this line has a no-break",
+        ),
         ("kind: A\n", "it has no apiVersion"),
         ("- a\n", "expected a Kubernetes object, found a list"),
     ],
@@ -185,7 +190,12 @@ def test_a_folder_may_hold_other_yaml_and_its_templates_are_reported(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "broken", ["kind: BucketClaim\nmetadata: {name: a}\n", f'{HEAD}a: "{{{{ $labels.x }}}}"\nb: [\n']
+    "broken",
+    [
+        "kind: BucketClaim\nmetadata: {name: a}\n",
+        HEAD.replace(" ", "\u00a0"),
+        f'{HEAD}a: "{{{{ $labels.x }}}}"\nb: [\n',
+    ],
 )
 def test_a_broken_manifest_in_a_folder_is_never_passed_over(tmp_path, broken):
     with pytest.raises(InputError, match=r"a\.yaml"):

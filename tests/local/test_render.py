@@ -95,6 +95,7 @@ def test_a_fault_in_a_claim_or_an_environment_is_given_with_its_line_and_the_nea
         ((BUCKET, COMPOSITIONS), "holds EnvironmentConfig holdfast with -e"),
         ((COMPOSITIONS / "bucket.yaml", BUCKET), "the order is XR COMPOSITION"),
         ((BUCKET, COMPOSITIONS / "cache.yaml"), "this Composition is for CacheClaim"),
+        ((ENVIRONMENT, COMPOSITIONS), "has no Composition for EnvironmentConfig"),
         ((BUCKET, COMPOSITIONS, ENVIRONMENT), "expected a Function, found EnvironmentConfig"),
         ((BUCKET, COMPOSITIONS, "-o", ENVIRONMENT), "must be in the composite's namespace, shop"),
         ((BUCKET, COMPOSITIONS, "-o", BUCKET.with_name("cache.yaml")), "needs the annotation crossplane.io/"),

@@ -12,6 +12,7 @@ from package import generate
 from tests.shared import ROOT
 
 FILES = generate.files()
+PACKAGED = [path for path in FILES if path.startswith(("package/configuration/", "package/input/"))]
 FROZEN = {
     "IdentityClaim": {"environment"},
     "BucketClaim": {"environment", "storageName", "importName"},
@@ -28,12 +29,12 @@ def test_the_committed_file_is_current(path):
 def test_the_packages_hold_no_file_that_is_not_generated():
     found = [p for folder in ("configuration", "input") for p in (ROOT / "package" / folder).rglob("*.y*ml")]
 
-    assert {p.relative_to(ROOT).as_posix() for p in found} == {p for p in FILES if p.endswith(".yaml")}
+    assert {p.relative_to(ROOT).as_posix() for p in found} == set(PACKAGED)
 
 
 @pytest.mark.parametrize("kind", CLAIM_KINDS)
 def test_the_written_files_read_back_as_the_objects_that_the_commands_use(kind):
-    written = [loads(text)[0].body for path, text in FILES.items() if path.endswith(".yaml")]
+    written = [loads(FILES[path])[0].body for path in PACKAGED]
 
     assert manifests.xrd(kind) in written
     assert manifests.composition(kind) in written

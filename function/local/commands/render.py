@@ -100,6 +100,7 @@ def _faults(xr: Document, composition: Document, required: list[Document]) -> It
     configs = [d for d in required if (d.kind, d.name) == (names.ENVIRONMENT_KIND, wanted)]
     if not configs:
         yield f"Give the file that holds {names.ENVIRONMENT_KIND} {wanted} with -e."
+        yield from (f"{d.where} is named {d.name}" for d in required if d.kind == names.ENVIRONMENT_KIND)
     for config in configs[-1:]:
         if config.api_version != names.ENVIRONMENT_API_VERSION or config.namespace:
             yield f"{config.where}: needs apiVersion {names.ENVIRONMENT_API_VERSION} and no namespace"
