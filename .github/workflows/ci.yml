@@ -1,0 +1,47 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_call:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    # Without the cache, Crossplane and the other Go programs are built from source first.
+    timeout-minutes: 90
+    env:
+      HOLDFAST_TOOLS: /opt/holdfast-tools
+      GOMODCACHE: /opt/holdfast-tools/go-modules
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: actions/setup-go@v5
+        with:
+          go-version: stable
+          cache: false
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - uses: actions/cache@v4
+        with:
+          path: ${{ env.HOLDFAST_TOOLS }}
+          key: tools-${{ hashFiles('.ci/tools', 'tools/*/go.mod', 'constraints.txt') }}
+          restore-keys: tools-
+      - name: Trust Debian's archive, from which the test image's base is made
+        run: sudo apt-get update -qq && sudo apt-get install -qq debian-archive-keyring
+      # Root, because the suite makes network namespaces and runs the image as another user.
+      - name: Lint and test
+        run: |
+          sudo git config --system --add safe.directory '*'
+          sudo --preserve-env env "PATH=$PATH" bash .ci/run
+      - name: Let the cache read the tools
+        run: sudo chown -R "$USER" "$HOLDFAST_TOOLS"

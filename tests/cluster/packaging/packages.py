@@ -1,0 +1,72 @@
+"""Building the packages with the shipped scripts, and a registry on loopback to push them to."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from tests.cluster.harness.programs import TOOLS, free_port, tool
+from tests.shared import ROOT
+
+
+def run(*command, env=None, cwd=ROOT):
+    """Return what a command printed, failing with all of it if the command fails."""
+    env = os.environ | {name: str(value) for name, value in (env or {}).items()}
+    done = subprocess.run(
+        list(map(str, command)), env=env, cwd=cwd, capture_output=True, text=True, timeout=900
+    )
+    assert done.returncode == 0, f"{command} failed:\n{done.stdout}{done.stderr}"
+    return done.stdout
+
+
+def fetched(path):
+    """Return something that `.ci/tools` fetched because the suite has no network."""
+    if not (TOOLS / path).exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {path}: run .ci/tools")
+    return TOOLS / path
+
+
+def make_xpkg(folder):
+    """Build both packages with buildah, on a plain Debian root. Return the folder that holds them."""
+    storage, pip = folder / "storage.conf", folder / "pip.conf"
+    storage.write_text(f'[storage]\ndriver="vfs"\ngraphroot="{folder}/layers"\nrunroot="{folder}/run"\n')
+    pip.write_text("[global]\nno-index = true\nfind-links = /mnt\n")
+    env = {
+        "OUT": folder / "dist",
+        "CROSSPLANE": tool("crossplane"),
+        "BASE_IMAGE": f"dir:{fetched('images/python-base')}",
+        "BUILD_FLAGS": f"--volume {fetched('wheels')}:/mnt:ro --volume {pip}:/etc/pip.conf:ro",
+        "BUILDAH_ISOLATION": "chroot",
+        "CONTAINERS_STORAGE_CONF": storage,
+    }
+    try:
+        run("make", "xpkg", "BUILDER=buildah", env=env)
+    finally:
+        shutil.rmtree(folder / "layers", ignore_errors=True)
+    return folder / "dist"
+
+
+class Registry:
+    """A plain HTTP registry that ends with the cluster. Crossplane takes it by address, not as localhost."""
+
+    def __init__(self, cluster):
+        port = free_port()
+        self.address, self._folder = f"127.0.0.1:{port}", cluster.folder
+        cluster.start(
+            "registry", [tool("crane"), "registry", "serve", "--address", self.address]
+        ).wait_for_port(port)
+
+    def push(self, dist, tag):
+        """Push what `make_xpkg` built. Return the references of the Function and the Configuration."""
+        run("package/push.sh", self.address, tag, env={"OUT": dist, "CROSSPLANE": tool("crossplane")})
+        return f"{self.address}/function-holdfast:{tag}", f"{self.address}/configuration-holdfast:{tag}"
+
+    def push_configuration(self, tag, edit=lambda folder: None):
+        """Build and push the Configuration alone, after `edit` has changed a copy. Return its reference."""
+        copy = shutil.copytree(ROOT / "package/configuration", self._folder / f"configuration-{tag}")
+        edit(copy)
+        package, reference = f"{copy}.xpkg", f"{self.address}/configuration-holdfast:{tag}"
+        run(tool("crossplane"), "xpkg", "build", "--package-root", copy, "--package-file", package, cwd=copy)
+        run(tool("crossplane"), "xpkg", "push", "--package-files", package, reference)
+        return reference
