@@ -41,7 +41,8 @@ def schedule(
             actions[slot.key] = Action.DROP
         elif slot.wanted:
             resting = verdict.refused is not None and not is_due(verdict.refused, now)
-            actions[slot.key] = _wanted(slot, open_wave, paused=resting or (recording and not verdict.ready))
+            paused = resting or (recording and not verdict.ready) or _too_early(slot, slots)
+            actions[slot.key] = _wanted(slot, open_wave, paused=paused)
         else:
             actions[slot.key] = Action.KEEP if _still_needed(slot, slots, verdicts) else Action.DROP
     return actions
@@ -50,6 +51,13 @@ def schedule(
 def must_go(form: Form, observed: Observed | None) -> bool:
     """Say whether this is a terminating Usage. While composed it waits for its user, which is staying."""
     return form is Form.USAGE and observed is not None and bool(observed.deleted_at)
+
+
+def _too_early(slot: Slot, slots: Sequence[Slot]) -> bool:
+    """Say whether this is a proof that could still pass through a grant that is on its way out."""
+    if slot.kind.form is not Form.RUN_ONCE or slot.observed:
+        return False
+    return any(other.kind.form is Form.MANAGED and not other.wanted for other in slots)
 
 
 def _wanted(slot: Slot, open_wave: int, *, paused: bool) -> Action:

@@ -7,6 +7,7 @@ from function.api.claims import CacheClaim
 from function.api.cloud import InstanceSize
 from function.clouds.common.binding import binding, unknown_binding, unless_password_missing, unreachable, uri
 from function.clouds.common.sections import needed, pick_size, with_size
+from function.engine.arming import is_observing
 from function.engine.blueprint import Blueprint, Kind, Lifecycle, Part, Pending
 from function.engine.expect import Present, VersionAtLeast, version_passed
 from function.engine.scope import Scope
@@ -138,6 +139,9 @@ def _connection(
     if tls and not own_user and not ref:
         advice = "Put the password of its default user in a Secret, and name that in spec.passwordSecretRef"
         return unreachable(claim, f"{name} has a login that Holdfast did not make. {advice}"), None
+    if not ref and is_observing(scope) and scope.shown("user", "authenticationMode.type") == "password":
+        advice = "Put it in a Secret, and name that in spec.passwordSecretRef"
+        return unreachable(claim, f"{name} logs in with a password. {advice}"), None
     facts = {"host": host, "port": str(port), **({"username": name} if own_user else {})}
     outputs = {"instance": name, "region": scope.cloud.region, **facts}
     if ref:

@@ -11,6 +11,7 @@ from function.api.reasons import Reason
 from function.clouds.common.binding import binding, unknown_binding, unless_password_missing, unreachable, uri
 from function.clouds.common.sections import needed, pick_size, with_size
 from function.engine import naming
+from function.engine.arming import is_observing
 from function.engine.blueprint import Blueprint, Guard, HoldError, Kind, Lifecycle, Part, Pending, States
 from function.engine.expect import AtLeast, Present, VersionAtLeast, version_passed
 from function.engine.paths import mappings, text
@@ -71,7 +72,7 @@ def describe(claim: DatabaseClaim, scope: Scope[Aws]) -> Blueprint:
     """Describe a private instance with one database."""
     name = scope.store_name(claim, NAME_LENGTH)
     engine = scope.shown("database", "engine")
-    if claim.spec.import_name and engine and engine != claim.spec.engine:
+    if (claim.spec.import_name or is_observing(scope)) and engine and engine != claim.spec.engine:
         raise HoldError(
             Reason.INVALID_CLAIM, f"spec.engine: is {claim.spec.engine}, but {name} runs {engine}"
         )
@@ -128,12 +129,12 @@ def _instance(claim: DatabaseClaim, scope: Scope[Aws], name: str) -> Part:
 
 
 def _storage_ceiling(claim: DatabaseClaim, scope: Scope[Aws]) -> int:
-    """Return how far the disk may grow. RDS refuses a ceiling that is not above the disk it has."""
-    ceiling: int = max(
-        5 * max(claim.spec.storage_gb, _MIN_GB), scope.shown("database", "maxAllocatedStorage") or 0
-    )
+    """Return how far the disk may grow. RDS refuses a new ceiling that is not a tenth above the disk."""
+    in_force: int = scope.shown("database", "maxAllocatedStorage") or 0
     allocated: int = scope.shown("database", "allocatedStorage") or 0
-    return min(2 * allocated if allocated > ceiling else ceiling, _MAX_GB)
+    ceiling = max(5 * max(claim.spec.storage_gb, _MIN_GB), in_force)
+    too_low = ceiling < (allocated if ceiling == in_force else 1.1 * allocated)
+    return min(2 * allocated if too_low else ceiling, _MAX_GB)
 
 
 def _window(section: AwsDatabases) -> dict[str, str]:
@@ -193,7 +194,7 @@ def _connection(
     ref = claim.spec.password_secret_ref
     if not ref:
         managed = mappings(scope.shown("database", "masterUserSecret"))
-        if not managed and claim.spec.import_name:
+        if not managed and (claim.spec.import_name or is_observing(scope)):
             advice = (
                 "Put its password in a Secret and name that in spec.passwordSecretRef, or run: "
                 f"aws rds modify-db-instance --db-instance-identifier {name} --manage-master-user-password"

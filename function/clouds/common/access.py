@@ -66,6 +66,8 @@ def targets(
         if not allowed:
             # The same words whether or not it exists, which is not this namespace's business.
             message = f"it does not list namespace {claim.namespace} in shareWith"
+            if access.kind != "BucketClaim":
+                message = "only a bucket can be shared with another namespace"
             yield entry.pending(message, Severity.FAILING, Reason.ACCESS_REFUSED, keep=False)
             continue
         resolved = _resolve(entry, found, scope, name_lengths[access.kind])
