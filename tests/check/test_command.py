@@ -131,7 +131,7 @@ def test_an_empty_pipe_is_not_a_clean_tree():
 
 def test_the_manual_has_a_row_for_every_rule_and_no_other():
     rows = re.findall(
-        r"^\| `([a-z-]+)` \| (?:error|warning)", (ROOT / "docs/check.md").read_text(), re.MULTILINE
+        r"^\| `([a-z][a-z-]+)` \| (?:error|warning)", (ROOT / "docs/check.md").read_text(), re.MULTILINE
     )
     assert sorted(rows) == sorted(Rule)
 
