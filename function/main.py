@@ -10,6 +10,7 @@ COMMANDS = {
     "plan": "function.local.commands.plan",
     "render": "function.local.commands.render",
     "check": "function.local.commands.check",
+    "orphans": "function.local.commands.orphans",
     "ceiling": "function.local.commands.ceiling",
     "pre-delete": "function.local.commands.pre_delete",
 }

@@ -54,7 +54,7 @@ def parse(text: str) -> Iterator[tuple[int, Any, Place]]:
     """Yield the number, content and place of each document that is not empty."""
     # Joining files with `cat` leaves their byte order marks inside, glued to the next key.
     text = text.replace("\n\ufeff", "\n")
-    if text.lstrip().startswith("{"):
+    if text.lstrip().startswith(("{", "[")):
         # JSON writes an emoji as two escapes, which is the one piece of JSON that libyaml refuses.
         text = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
     reader = _Reader(text)

@@ -1,0 +1,9 @@
+apiVersion: holdfast.fn.crossplane.io/v1alpha1
+kind: DatabaseClaim
+metadata:
+  name: orders
+  namespace: shop
+spec:
+  owner: payments
+  version: "16"
+  size: small # Change this, and the claim stays Ready with the resize in status.pendingChanges.

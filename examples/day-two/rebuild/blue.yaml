@@ -1,0 +1,13 @@
+# The environment of the cluster that is in charge.
+apiVersion: apiextensions.crossplane.io/v1beta1
+kind: EnvironmentConfig
+metadata:
+  name: holdfast
+data:
+  name: prod
+  cluster: prod-blue
+  aws:
+    accountId: "111122223333"
+    region: eu-west-1
+    permissionsBoundary: arn:aws:iam::111122223333:policy/workload-boundary
+    oidcIssuer: oidc.eks.eu-west-1.amazonaws.com/id/EXAMPLE

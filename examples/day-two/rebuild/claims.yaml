@@ -1,0 +1,18 @@
+# Both clusters get the same claims.
+apiVersion: holdfast.fn.crossplane.io/v1alpha1
+kind: BucketClaim
+metadata:
+  name: invoices
+  namespace: shop
+spec:
+  owner: payments
+---
+apiVersion: holdfast.fn.crossplane.io/v1alpha1
+kind: IdentityClaim
+metadata:
+  name: checkout
+  namespace: shop
+spec:
+  owner: payments
+  access:
+    - {kind: BucketClaim, name: invoices, level: ReadWrite}

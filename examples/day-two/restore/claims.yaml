@@ -1,0 +1,24 @@
+# The shop's database and a copy of it, after the application has moved to the copy.
+# Add the two bindingName lines last, in one commit, once you have checked the copy.
+apiVersion: holdfast.fn.crossplane.io/v1alpha1
+kind: DatabaseClaim
+metadata:
+  name: orders
+  namespace: shop
+spec:
+  owner: payments
+  version: "16"
+  bindingName: orders-before-restore
+---
+apiVersion: holdfast.fn.crossplane.io/v1alpha1
+kind: DatabaseClaim
+metadata:
+  name: orders-restored
+  namespace: shop
+spec:
+  owner: payments
+  version: "16"
+  restoreFrom:
+    storageName: orders
+    time: "2026-03-01T09:30:00Z"
+  bindingName: orders-database # The Secret that the application already reads.

@@ -1,0 +1,1 @@
+"""Retained stores that no claim holds, and the claims that would adopt them again."""
