@@ -43,6 +43,13 @@ def test_an_applications_destination_fills_in_the_namespace(tmp_path):
     assert found(paths=[write(tmp_path, {"apps.yaml": apps, **files})]) == ["error access-missing checkout"]
 
 
+def test_an_application_given_beside_a_render_speaks_for_it(tmp_path):
+    write(tmp_path, {"chart/app.yaml": [application("shop", "chart", "shop")]})
+    rendered = identity(namespace="blog"), deployment(namespace="", serviceAccountName="checkout")
+    assert found(*rendered) == ["error workload-order web"]
+    assert found(*rendered, paths=[tmp_path, "-"]) == []
+
+
 def flux_tree(folder, *kustomizations):
     files = {"claims/a.yaml": [identity(annotations=FLUX_GUARD)], "web/a.yaml": [WEB]}
     return [write(folder, {"cluster/flux.yaml": kustomizations, **files})]

@@ -160,6 +160,10 @@ def test_the_commit_that_fixes_an_invalid_claim_is_an_update(plan):
     assert (code, list(changes)) == (0, ["update invoices"])
 
 
+def test_a_claim_that_was_invalid_already_is_no_part_of_the_change(plan):
+    assert plan([bucket(versioning="maybe")], [bucket(versioning="maybe")]) == (0, {})
+
+
 def test_removing_storage_that_an_identity_still_uses_stalls_that_identity(plan):
     _, changes = plan([ENV, bucket(), identity(use(bucket()))], [ENV, identity(use(bucket()))])
     assert "TargetMissing" in changes["refused checkout"]["said"]

@@ -21,8 +21,12 @@ def written(old: Side, new: Side, ref: Ref) -> Change:
         effective = bool(before and after)
         change.edits += edits(old.spec(ref, effective=effective), new.spec(ref, effective=effective), "spec")
         change.edits += edits(old.manifests[ref].annotations, manifest.annotations, "metadata.annotations")
-    change.refuse(*new.problems(manifest))
-    if before and after:
+    if after is None:
+        # One that was invalid already, in just this way, is no part of this change.
+        stale = ref in old.manifests and not change.edits and before is None
+        change.refuse(*(() if stale else new.problems(manifest)))
+        return change
+    if before:
         change.refuse(*_immutables(before, after))
     if change.action is Action.REFUSED:
         return change

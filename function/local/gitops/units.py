@@ -60,15 +60,17 @@ class Units:
         self.upstream = cache(self._upstream)
         self.taking = cache(self._taking)
         known = {above for folder in set(folders.values()) for above in (folder, *folder.parents)}
-        units = set()
+        units: dict[Unit, _Source] = {}
         for document in documents:
             for source in _sources(document):
-                units.add(source.unit)
+                units[source.unit] = source
                 self._depends_on[source.unit.name].update(source.unit.depends_on)
                 if folder := _resolve(source.path, folders[document.file], known):
                     self._sources[folder].append(source)
-        # One Application given beside what `helm template` made of it.
-        self.sole = units.pop() if len(units) == 1 and not self._sources else None
+        # A lone Application is given beside its own manifests, rendered or copied from its path.
+        self.sole = next(iter(units)) if len(units) == 1 and not self._sources else None
+        if len(units) == 1:
+            self._sources[Path(STDIN)] = list(units.values())
 
     def _taking(self, folder: Path) -> list[Unit]:
         """Return, for each engine, the units whose path is nearest above a folder."""
