@@ -100,7 +100,8 @@ def test_every_example_renders_alike_new_and_settled_and_is_valid(tmp_path, exam
         for source in example.sources.claims
     ]
 
-    assert loads(printed[-1])[0].get("status", "phase") == "Ready"
+    settled = printed[len(example.sources.claims) :]
+    assert {loads(text)[0].get("status", "phase") for text in settled} == {"Ready"}
     checked = validate(tmp_path, "".join(printed))
     assert checked.returncode == 0, checked.stdout + checked.stderr
 
