@@ -1,0 +1,32 @@
+"""The `holdfast` command, with faults that a claim's `fault` tag sets off."""
+
+import sys
+
+from function import fn, wire
+from function.engine import compose
+from function.main import cli
+
+_report, _encode = compose.report, wire.encode
+
+
+def report(rows, blueprint, arming, scope, claim):
+    match scope.claim.spec.tags.get("fault"):
+        case "stage":
+            raise ValueError(f"cannot digest {scope.secrets}")
+        case "linger":
+            print("lingering")
+            sys.stdin.readline()
+    return _report(rows, blueprint, arming, scope, claim)
+
+
+def encode(outcome, req):
+    """Fail past the point where a hold is possible."""
+    fault = wire.ObservedStruct(req.observed.composite.resource).read("spec", "tags", "fault")
+    if fault == "encode" and outcome.resources:
+        raise ValueError(f"cannot encode {outcome.resources} for {req}")
+    return _encode(outcome, req)
+
+
+if __name__ == "__main__":
+    compose.report, fn.wire.encode = report, encode
+    cli()

@@ -1,0 +1,69 @@
+"""A password reaches the binding Secret and nothing else, whatever goes wrong, even with --debug."""
+
+import base64
+from urllib.parse import quote
+
+import pytest
+
+from function.engine import faults
+from function.local.pipeline import fatal
+from tests.server.running import serving
+from tests.world import CLOUDS, World, database
+
+PASSWORD = "tr0ub4dor &/3"
+SPELLINGS = ("tr0ub4dor", base64.b64encode(PASSWORD.encode()).decode())
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("server")
+    with serving(folder, "--insecure", "--debug", module="tests.server.sabotaged") as server:
+        yield server
+
+
+@pytest.fixture(params=CLOUDS)
+def claim(request, server):
+    world = server.world(request.param)
+    claim = world.up(database(passwordSecretRef=world.password(PASSWORD)))
+    assert claim.secret["password"] == PASSWORD
+    yield claim
+    for response in world.responses:
+        response.desired.resources.pop("binding/orders-database", None)
+    assert not leaked(server.output, claim.body, *world.responses)
+
+
+def leaked(*things):
+    return [spelling for spelling in SPELLINGS for thing in things if spelling in str(thing)]
+
+
+def test_not_when_the_provider_quotes_it(claim):
+    claim.world.cloud.failing[""] = f"bad value {PASSWORD} in postgres://u:{quote(PASSWORD, safe='')}@host"
+    assert "bad value [redacted] in postgres://u:[redacted]@host" in claim.settle().message
+
+
+def test_not_when_the_api_server_quotes_the_secret(claim):
+    claim.world.forbidden["binding/orders-database"] = f"denied: data.password is {SPELLINGS[1]}"
+    assert "data.password is [redacted]" in claim.settle().message
+
+
+def test_not_in_a_hold(claim):
+    claim.world.delete_environment()
+    assert claim.settle().reason == "EnvironmentMissing"
+
+
+def test_not_when_a_bug_in_a_stage_quotes_it(claim, server):
+    assert claim.edit(tags={"fault": "stage"}).reconcile().state == ("Stalled", "InternalError")
+    assert "ValueError at sabotaged.py" in server.output
+    assert claim.secret["password"] == PASSWORD
+
+
+def test_not_when_a_bug_past_every_stage_quotes_the_whole_request(claim):
+    assert "Holdfast has a bug (ValueError)" in fatal(claim.edit(tags={"fault": "encode"}).response())
+
+
+def test_it_would_reach_the_status_without_redaction(monkeypatch):
+    world = World()
+    claim = world.up(database(passwordSecretRef=world.password(PASSWORD)))
+    monkeypatch.setattr("function.engine.readiness.quotable", lambda error, _: faults.quotable(error, ()))
+    world.cloud.failing[""] = f"bad value {PASSWORD}"
+    assert leaked(claim.settle().status)
