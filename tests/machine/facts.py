@@ -1,0 +1,122 @@
+"""What is true of a world, worked out from its objects and the manual's rules, without asking the engine."""
+
+from fnmatch import fnmatchcase
+
+from function.api import names
+from function.engine.paths import dig
+from function.local.reconcile import KEY_ANNOTATION
+from function.local.simulation.cluster import Ref
+from tests.world.cloud import kind_of
+
+ENVIRONMENT = Ref(names.ENVIRONMENT_API_VERSION, names.ENVIRONMENT_KIND, "", names.DEFAULT_ENVIRONMENT)
+
+
+def environment(world):
+    return world.objects.get(ENVIRONMENT, {}).get("data", {})
+
+
+def key_of(part):
+    return part["metadata"]["annotations"][KEY_ANNOTATION]
+
+
+def lifecycle(part):
+    return part["metadata"]["labels"][names.LABEL_LIFECYCLE]
+
+
+def policies(part):
+    return set(dig(part, "spec.managementPolicies") or ())
+
+
+def terminating(part):
+    return "deletionTimestamp" in part["metadata"]
+
+
+def holds(body, condition):
+    conditions = dig(body, "status.conditions") or ()
+    return any((each["type"], each["status"]) == (condition, "True") for each in conditions)
+
+
+def controlled(world, claim):
+    """Return the objects that a claim controls, whether or not it still refers to them."""
+    uid = claim["metadata"]["uid"]
+    return [
+        body
+        for body in world.objects.values()
+        if any(owner["uid"] == uid for owner in body["metadata"].get("ownerReferences", ()))
+    ]
+
+
+def owner_id(part, fields):
+    """Return the owner id in a resource's fields, as the cloud shows them."""
+    return dig(fields, f"{kind_of(part).owner_tags}.{names.TAG_OWNER_ID}")
+
+
+def wanted_owner_id(part):
+    asked = part["spec"]["forProvider"]
+    tags = asked.get("tags") or asked.get("labels") or dig(asked, "settings.userLabels")
+    return tags[names.TAG_OWNER_ID]
+
+
+def is_preview(world, claim):
+    return bool(environment(world).get("ephemeral")) and "importName" not in claim["spec"]
+
+
+def is_observing(world, claim):
+    spec = claim["spec"]
+    own = spec.get("management", "Observe" if "importName" in spec else "Full")
+    return "Observe" in (own, environment(world).get("management"))
+
+
+def must_exist(world, claim):
+    spec = claim["spec"]
+    return bool(spec.get("mustExist") or spec.get("importName") or environment(world).get("mustExist"))
+
+
+def is_armed(world, claim):
+    if claim["spec"].get("deletionPolicy") != "Delete" or is_observing(world, claim):
+        return False
+    name = "{namespace}/{name}".format(**claim["metadata"])
+    confirmed = claim["metadata"]["annotations"].get(names.CONFIRM_DESTROY) == name
+    allowed = any(fnmatchcase(name, glob) for glob in environment(world).get("allowDestroy", ()))
+    return is_preview(world, claim) or (confirmed and allowed)
+
+
+def target(world, claim, entry):
+    namespace = entry.get("namespace", claim["metadata"]["namespace"])
+    return world.objects.get(Ref(names.API_VERSION, entry["kind"], namespace, entry["name"]))
+
+
+def level_due(world, claim, entry):
+    """Return the level that an `access` entry is entitled to; None if it has no consent."""
+    if "namespace" not in entry:
+        return entry["level"]
+    shares = dig(target(world, claim, entry), "spec.shareWith") or ()
+    offered = {share["namespace"]: share["level"] for share in shares}.get(claim["metadata"]["namespace"])
+    return entry["level"] if offered == "ReadWrite" else offered
+
+
+def grants_due(world, claim):
+    """Return the key prefix of each grant that an identity is entitled to."""
+    prefixes = [f"set/{each['name']}/" for each in claim["spec"].get("permissionSets", ())]
+    for entry in claim["spec"].get("access", ()):
+        where = f"@{entry['namespace']}" if "namespace" in entry else ""
+        prefix = f"access/{entry['kind'].removesuffix('Claim').lower()}/{entry['name']}{where}/"
+        level = level_due(world, claim, entry)
+        # Memorystore has no permission to grant.
+        if level and (world.provider, entry["kind"]) != ("gcp", "CacheClaim"):
+            prefixes.append(f"{prefix}read/")
+        if level == "ReadWrite" and entry["kind"] == "BucketClaim":
+            prefixes.append(f"{prefix}write/")
+    return prefixes
+
+
+def grant_prefixes(key, part):
+    """Return the prefixes under which a part grants something."""
+    if not policies(part) or lifecycle(part) != "stateless":
+        return []
+    own = [key] if key.startswith(("access/", "set/")) else []
+    return own + part["metadata"]["annotations"].get(names.SERVES, "").split()
+
+
+def is_grant(key, part, prefix):
+    return any(each.startswith(prefix) for each in grant_prefixes(key, part))

@@ -1,0 +1,187 @@
+"""Each invariant can fail: a short story keeps it with the engine whole, and breaks it less one guard."""
+
+from dataclasses import replace
+
+import pytest
+
+from function.engine import compose, hold, readiness, render, report, retention, slots, waves
+from function.engine.arming import Arming
+from function.engine.blueprint import Form
+from function.engine.ownership import Ownership
+from tests.machine.invariants import INVARIANTS
+from tests.machine.story import beginning
+from tests.machine.watched import BrokenError
+
+_POLICIES, _ANNOUNCE = retention.management_policies, report.announce
+
+
+def armed_by_policy_alone(patch):
+    def arming(scope):
+        return Arming(getattr(scope.claim.spec, "deletion_policy", "") == "Delete")
+
+    patch.setattr(compose, "arming", arming)
+
+
+def holds_that_stay_armed(patch):
+    patch.setattr(render, "_disarmed", lambda observed: observed.policies)
+
+
+def on_delete_from_the_spec_alone(patch):
+    patch.setattr(report, "can_be_destroyed", lambda *_: False)
+
+
+def create_kept(patch):
+    def policies(kind, permit):
+        allowed = _POLICIES(kind, permit)
+        return ("Observe", "Create", "Update") if allowed == ("Observe", "Update") else allowed
+
+    patch.setattr(render, "management_policies", policies)
+
+
+def no_pins(patch):
+    patch.setattr(compose, "check_pins", lambda *_: None)
+
+
+def waves_that_withdraw(patch):
+    wanted = waves._wanted
+    patch.setattr(waves, "_wanted", lambda slot, *a, **k: wanted(replace(slot, observed=None), *a, **k))
+
+
+def holds_that_keep_nothing(patch):
+    patch.setattr(hold, "must_go", lambda *_: True)
+
+
+def ready_by_conditions_alone(patch):
+    rules = tuple(rule for rule in readiness.RULES[Form.MANAGED] if rule is not readiness._as_asked)
+    patch.setitem(readiness.RULES, Form.MANAGED, rules)
+
+
+def adoption_by_name(patch):
+    patch.setattr("function.engine.scope.ownership", lambda *_, **__: Ownership.OURS)
+
+
+def consent_unchecked(patch):
+    patch.setattr("function.clouds.common.access._consent", lambda *_: "ReadWrite")
+
+
+def expiries_unchecked(patch):
+    patch.setattr(compose, "check_expiries", lambda *_: None)
+
+
+def refusals_never_retried(patch):
+    patch.setattr(waves, "is_due", lambda *_: False)
+
+
+def a_counter_in_the_message(patch):
+    counter = iter(range(10**6))
+
+    def announce(claim, memory, phase, reason, message, *more, **flags):
+        return _ANNOUNCE(claim, memory, phase, reason, f"{message} {next(counter)}", *more, **flags)
+
+    patch.setattr(report, "announce", announce)
+
+
+def grants_retained(patch):
+    def policies(kind, permit):
+        return ("Observe", "Create", "Update") if kind.lifecycle == "stateless" else _POLICIES(kind, permit)
+
+    patch.setattr(render, "management_policies", policies)
+
+
+def a_stage_that_raises(patch):
+    patch.setattr(slots, "_matters", lambda slot: 1 / 0)
+
+
+def ask_for_deletion(story):
+    story.edit("store", deletionPolicy="Delete")
+
+
+def lose_the_environment(story):
+    story.delete("environment")
+
+
+def arm_and_lose_the_environment(story):
+    story.arm()
+    story.settle()
+    story.delete("environment")
+
+
+def arm_and_disarm(story):
+    story.arm()
+    story.settle()
+    story.edit("store", deletionPolicy="Retain")
+
+
+def rename_the_environment(story):
+    story.blunder("environment", {"name": "typo"})
+
+
+def edit_slowly(story):
+    story.world.cloud.slow.add("")
+    story.edit("store", owner="billing")
+
+
+def give_the_store_away(story):
+    story.world.cloud.slow.add("")
+    story.retag("f" * 32)
+
+
+def ask_without_consent(story):
+    story.invite("Read")
+
+
+def add_an_expiry(story):
+    story.edit("store", expireAfterDays=30)
+
+
+def be_refused(story):
+    story.world.forbidden["bucket"] = "denied by policy"
+    story.edit("store", owner="billing")
+
+
+def do_nothing(story):
+    pass
+
+
+TWINS = [
+    ("data_is_deletable_only_when_armed", armed_by_policy_alone, ask_for_deletion),
+    ("data_is_deletable_only_when_armed", holds_that_stay_armed, arm_and_lose_the_environment),
+    ("on_delete_is_never_understated", on_delete_from_the_spec_alone, arm_and_disarm),
+    ("no_store_comes_back_empty", create_kept, do_nothing),
+    ("no_store_moves", no_pins, rename_the_environment),
+    ("a_needed_part_is_never_dropped", waves_that_withdraw, edit_slowly),
+    ("a_needed_part_is_never_dropped", holds_that_keep_nothing, lose_the_environment),
+    ("ready_means_every_part_is_ready", ready_by_conditions_alone, edit_slowly),
+    ("nothing_foreign_is_written", adoption_by_name, give_the_store_away),
+    ("nothing_is_granted_unasked", consent_unchecked, ask_without_consent),
+    ("an_expiry_needs_confirming", expiries_unchecked, add_an_expiry),
+    ("a_healthy_cloud_converges", refusals_never_retried, be_refused),
+    ("a_fixed_point_is_reached", a_counter_in_the_message, do_nothing),
+    ("identities_leave_nothing", grants_retained, do_nothing),
+    ("no_bug", a_stage_that_raises, do_nothing),
+]
+
+
+def tell(story, step):
+    step(story)
+    story.tick(4)
+    story.end()
+
+
+@pytest.mark.parametrize(
+    ("invariant", "remove_guard", "step"), TWINS, ids=[each[1].__name__ for each in TWINS]
+)
+def test_removing_a_guard_breaks_its_invariant(monkeypatch, invariant, remove_guard, step):
+    story = beginning("aws", "bucket")
+    remove_guard(monkeypatch)
+    with pytest.raises(BrokenError, match=f"^{invariant}: "):
+        tell(story, step)
+
+
+@pytest.mark.parametrize("step", dict.fromkeys(each[2] for each in TWINS))
+def test_the_same_story_ends_well_with_every_guard(step):
+    tell(beginning("aws", "bucket"), step)
+
+
+def test_every_invariant_has_a_twin():
+    assert {each.__name__ for each in INVARIANTS} <= {each[0] for each in TWINS}

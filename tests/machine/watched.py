@@ -1,0 +1,86 @@
+"""A world that checks every response, and every write to the cloud, as it happens."""
+
+from contextlib import contextmanager
+
+from function.api import names
+from function.engine.paths import dig
+from tests.machine import facts
+from tests.machine.invariants import INVARIANTS, Call
+from tests.world import World
+from tests.world.cloud import Cloud, address, kind_of
+
+
+class BrokenError(AssertionError):
+    """An invariant does not hold. The message starts with its name."""
+
+
+@contextmanager
+def promise(name):
+    try:
+        yield
+    except BrokenError:
+        raise
+    except AssertionError as error:
+        raise BrokenError(f"{name}: {error}") from error
+
+
+class WatchedCloud(Cloud):
+    def __init__(self, cluster):
+        super().__init__(cluster)
+        # The addresses of stores that have been somebody else's all along.
+        self.foreign = set()
+        # The shortest expiry that was confirmed, or asked for while there could be no data yet.
+        self.agreed_days = float("inf")
+        # The addresses of stores that an application has been told of, and that may so hold data.
+        self.handed_out = set()
+
+    def attend(self, part):
+        if names.PAUSED in part["metadata"]["annotations"]:
+            self.cluster.mark(part, "Synced", False, "ReconcilePaused")
+            return False
+        return super().attend(part)
+
+    def _write(self, verb, part, resource):
+        with promise("nothing_foreign_is_written"):
+            for _, _, name, _ in self.foreign:
+                assert address(part) not in self.foreign, f"{verb} {name}"
+                assert facts.lifecycle(part) == "data" or name not in repr(resource), (
+                    f"{part['kind']}: {name}"
+                )
+        if read := kind_of(part).expiries:
+            before = read(lambda path: dig(self.of(part), path))
+            with promise("an_expiry_needs_confirming"):
+                for what, days in read(lambda path: dig(resource, path)).items():
+                    assert days >= min(before.get(what, days + 1), self.agreed_days), days
+        if verb == "create":
+            self.handed_out.discard(address(part))
+        super()._write(verb, part, resource)
+
+
+class WatchedWorld(World):
+    def __init__(self, cloud, **data):
+        super().__init__(cloud, **data)
+        self.cloud = WatchedCloud(self)
+        # Remembered, because the environment that says so can be deleted.
+        self.preview = bool(data.get("ephemeral"))
+
+    def compose(self, claim, response):
+        call = Call(self, self.objects[claim], response)
+        for invariant in INVARIANTS:
+            with promise(invariant.__name__):
+                invariant(call)
+        self._note_expiry(call)
+        super().compose(claim, response)
+
+    def _note_expiry(self, call):
+        days = call.claim["spec"].get("expireAfterDays")
+        confirmed = call.claim["metadata"]["annotations"].get(names.CONFIRM_EXPIRY) == str(days)
+        in_use = {address(part) for part in call.stores.values()} & self.cloud.handed_out
+        if days and not call.held and (confirmed or not in_use):
+            self.cloud.agreed_days = min(self.cloud.agreed_days, days)
+        if any(key.startswith("binding/") for key in call.desired):
+            self.cloud.handed_out |= {address(part) for part in call.stores.values()}
+
+    def settle(self, rounds=40):
+        with promise("a_fixed_point_is_reached"):
+            super().settle(rounds)
