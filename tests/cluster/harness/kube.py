@@ -136,10 +136,10 @@ class Kube:
             found = self.get(obj)
             return found if found and check(found) else None
 
-        return until(passing, lambda: f"{title(obj)} to be {what}:\n{self._describe(obj)}", timeout, 0.4)
+        return until(passing, lambda: f"{title(obj)} to be {what}:\n{self._describe(obj)}", timeout, 0.7)
 
     def wait_gone(self, obj, timeout=PATIENCE):
-        until(lambda: not self.get(obj), lambda: f"{title(obj)} to go:\n{self._describe(obj)}", timeout, 0.4)
+        until(lambda: not self.get(obj), lambda: f"{title(obj)} to go:\n{self._describe(obj)}", timeout, 0.7)
 
     def _describe(self, obj):
         found = self.get(obj)

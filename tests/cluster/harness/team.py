@@ -8,34 +8,21 @@ from contextlib import suppress
 from function.api import names
 from tests.cluster.harness.kube import ApiError
 from tests.cluster.harness.objects import condition, dig, is_true, load, ref
-from tests.cluster.harness.provider.gcp.common import PROJECT, PROJECT_NUMBER, REGION
 from tests.cluster.harness.waiting import until
 from tests.shared import ROOT
 
 STORAGE = ("BucketClaim", "CacheClaim", "DatabaseClaim")
 GRACE = 5
-EXAMPLE_ENVIRONMENT = ROOT / "examples/shop/environment.yaml"
+ENVIRONMENTS = {"aws": "examples/shop/environment.yaml", "gcp": "examples/gcp/environment.yaml"}
 EXAMPLES = {claim["kind"]: claim for claim in load(ROOT / "examples/shop/claims")}
-GCP = {
-    "project": PROJECT,
-    "projectNumber": str(PROJECT_NUMBER),
-    "region": REGION,
-    "network": f"projects/{PROJECT}/global/networks/prod",
-    "database": {},
-    "cache": {},
-    "permissionSets": {"tracing": {"roles": ["roles/cloudtrace.agent"]}},
-}
 
 _numbers = itertools.count(1)
 
 
 def environment(cloud, name=names.DEFAULT_ENVIRONMENT, **data):
     """Return the example's EnvironmentConfig, open to every namespace, for either stand-in cloud."""
-    [config] = load(EXAMPLE_ENVIRONMENT)
+    [config] = load(ROOT / ENVIRONMENTS[cloud])
     config["metadata"]["name"] = name
-    if cloud == "gcp":
-        del config["data"]["aws"]
-        config["data"]["gcp"] = copy.deepcopy(GCP)
     config["data"] |= {"namespaces": ["*"], **data}
     return config
 

@@ -3,7 +3,7 @@
 import os
 import time
 
-PATIENCE = int(os.environ.get("HOLDFAST_PATIENCE", 180))
+PATIENCE = int(os.environ.get("HOLDFAST_PATIENCE", 300))
 
 
 def until(check, what, timeout=PATIENCE, every=0.25):

@@ -62,7 +62,9 @@ class Pass:
     def managed(self):
         fields = self.obj["spec"]["forProvider"]
         name = dig(self.obj, "metadata", "annotations", EXTERNAL_NAME)
-        return Managed(name, copy.deepcopy(fields), self.password(fields))
+        return Managed(
+            name, copy.deepcopy(fields), self.password(fields), self.obj["spec"].get("initProvider", {})
+        )
 
     def password(self, fields):
         reference = fields.get("passwordSecretRef") or fields.get("authTokenSecretRef")
@@ -235,11 +237,14 @@ class Pass:
 
 
 def overlaid(old, new, field=None):
-    """Return a new observation laid over the old one, as upjet does: maps of tags never lose a key."""
+    """Return a new observation laid over the old one, as upjet does: tags and blocks are never lost."""
     if field in TAG_MAPS:
         return (old or {}) | new
     if isinstance(new, dict):
-        return {key: overlaid(dig(old, key), value, key) for key, value in new.items() if value is not None}
+        blocks = {key: value for key, value in (old or {}).items() if isinstance(value, dict)}
+        return blocks | {
+            key: overlaid(dig(old, key), value, key) for key, value in new.items() if value is not None
+        }
     return new
 
 

@@ -1,9 +1,9 @@
 """What the provider knows about one managed kind, and a cloud that keeps that kind in memory."""
 
 import copy
+import dataclasses
 import json
 import re
-from dataclasses import dataclass
 
 from tests.cluster.harness.objects import dig
 
@@ -15,13 +15,15 @@ class CloudError(Exception):
     """The cloud's refusal."""
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Managed:
     """What a managed resource asks of the cloud."""
 
     name: str
     fields: dict
     password: str | None = None
+    # From `initProvider`: sent on creation, and afterwards left as the cloud has them.
+    initial: dict = dataclasses.field(default_factory=dict)
 
     def __getitem__(self, field):
         return self.fields[field]
@@ -72,18 +74,22 @@ class Service:
         return {}
 
     def create(self, managed):
-        self.records[self.key(managed)] = self.asked(managed)
+        self.records[self.key(managed)] = managed.initial | self.asked(managed)
 
     def update(self, managed):
-        self.records[self.key(managed)] = self.asked(managed)
+        self.records[self.key(managed)] = self.left_alone(managed) | self.asked(managed)
+
+    def left_alone(self, managed):
+        record = self.records.get(self.key(managed), {})
+        return {name: record[name] for name in managed.initial.keys() & record.keys()}
 
     def delete(self, managed):
         self.records.pop(self.key(managed), None)
 
     def up_to_date(self, managed, seen):
-        asked = self.asked(managed)
+        asked, record = self.asked(managed), self.records.get(self.key(managed), {})
         # The record tells a field that was removed from the spec apart from one the cloud filled in.
-        return shows(asked, seen) and shows(self.records.get(self.key(managed), {}), asked)
+        return shows(asked, seen) and shows(record, self.left_alone(managed) | asked)
 
     def needs_replacing(self, managed, seen):
         """Return the provider's complaint about the first field that cannot change, if one did."""

@@ -6,7 +6,6 @@ from tests.cluster.harness.provider.service import CloudError, Service
 
 PROJECT = "shop-prod"
 PROJECT_NUMBER = 123456789012
-REGION = "europe-west1"
 
 _serials = itertools.count(1)
 
