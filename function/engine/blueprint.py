@@ -76,6 +76,8 @@ class Kind:
     # The field with the cloud name, if the provider rewrites the external name.
     name_field: str = ""
     cloud_picks_name: bool = False
+    # A setting with data in it. Like a store, it is never created to replace one that should be there.
+    holds_data: bool = False
     states: States | None = None
     # Reads the expiries out of `forProvider` or `atProvider`, through a function from path to value.
     expiries: Callable[[Callable[[str], Any]], Expiries] | None = None
@@ -110,6 +112,8 @@ class Part:
     serves: tuple[str, ...] = ()
     # Have the provider publish connection details, once the resource is ours.
     connection: bool = False
+    # A setting that holds data, and must have come with its store.
+    must_exist: bool = False
     # The external name, if it is not the cloud name.
     external_name: str = ""
     # Top-level fields of an import that stay as the cloud has them, where leaving them out would reset

@@ -1,5 +1,7 @@
 """What a live part may not change: the provider would strand the resource, or refuse every update."""
 
+import json
+import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -20,9 +22,16 @@ def check_pins(slots: Iterable[Slot], provider_config: str) -> None:
             if (old or None) != (new or None):
                 raise HoldError(
                     Reason.IMMUTABLE_CHANGE,
-                    f"{slot.key}: {what} cannot change from {old or '(none)'} to {new or '(none)'}. "
+                    f"{slot.key}: {what} cannot change from {_spelled(old)} to {_spelled(new)}. "
                     "Undo the edit to the claim or its environment",
                 )
+
+
+def _spelled(value: Any) -> str:
+    """Protobuf maps arrive in any order, and a message that keeps changing opens the circuit breaker."""
+    if not value:
+        return "(none)"
+    return value if isinstance(value, str) else json.dumps(value, sort_keys=True)
 
 
 def _pinned(slot: Slot, provider_config: str) -> Iterator[Move]:
@@ -60,6 +69,11 @@ def _pinned_fields(part: Part, observed: Observed) -> Iterator[Move]:
         # A claim that adopted a store with the wrong value may be corrected to the cloud's.
         if old != new and (new or None) != (observed.shown(path) or None):
             yield path, old, new
+
+
+def _spelled(value: Any) -> str:
+    # Protobuf gives a block's keys in any order, and a message that keeps changing never settles.
+    return json.dumps(value, sort_keys=True) if value and isinstance(value, dict) else str(value or "(none)")
 
 
 def _group_kind(type_: tuple[str, str]) -> str:

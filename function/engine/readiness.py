@@ -95,7 +95,7 @@ def _without_error(case: Case) -> Verdict | None:
     error = provider_error(case.observed)
     if not error:
         return None
-    if is_missing(case.observed) and case.kind.lifecycle is Lifecycle.DATA:
+    if is_missing(case.observed) and (case.kind.lifecycle is Lifecycle.DATA or case.kind.holds_data):
         # The provider's own text names a different field on every retry.
         return failing(Reason.MISSING, "is missing or unreadable in the cloud, and will not be created empty")
     if is_missing(case.observed) and case.permit.observing:

@@ -45,11 +45,12 @@ def permit(slots: Sequence[Slot], scope: Scope[Any], *, armed: bool) -> dict[str
     parent = max(
         (store.ownership for store in stores.values()), key=lambda o: o.value, default=Ownership.OURS
     )
-    setting, stateless = Permit(parent, observing=observing), Permit()
-    return {
-        slot.key: stores.get(slot.key) or (setting if slot.kind.lifecycle is Lifecycle.SETTING else stateless)
+    settings = {
+        slot.key: Permit(parent, observing=observing, may_create=_may_create_setting(slot, may_create))
         for slot in slots
+        if slot.kind.lifecycle is Lifecycle.SETTING
     }
+    return dict.fromkeys((slot.key for slot in slots), Permit()) | settings | stores
 
 
 def management_policies(kind: Kind, permit: Permit) -> Policies:
@@ -72,7 +73,7 @@ def management_policies(kind: Kind, permit: Permit) -> Policies:
             # providers accept Delete only together with it.
             return ALL if permit.deletable else ("Observe", "Update")
         case Lifecycle.SETTING, Ownership.OURS:
-            return ("Observe", "Create", "Update")
+            return ("Observe", "Create", "Update") if permit.may_create else ("Observe", "Update")
         case _:
             return OBSERVE
 
@@ -88,6 +89,13 @@ def _may_create(scope: Scope[Any]) -> bool:
     claim = scope.claim
     existing = isinstance(claim, StorageClaim) and (claim.spec.must_exist or claim.spec.import_name)
     return not (existing or scope.environment.must_exist)
+
+
+def _may_create_setting(slot: Slot, may_create_store: bool) -> bool:
+    if not slot.kind.holds_data:
+        return True
+    expected = (slot.part and slot.part.must_exist) or (slot.observed and slot.observed.seen_in_cloud)
+    return may_create_store and not expected
 
 
 def _store_permit(slot: Slot, scope: Scope[Any], *, observing: bool, may_create: bool, armed: bool) -> Permit:

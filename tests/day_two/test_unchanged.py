@@ -1,6 +1,6 @@
 """Claims that use no day-two field keep their keys, names and policies. A change here strands or deletes."""
 
-import pytest
+import copy
 
 from tests.world import bucket, cache, database, identity, use
 
@@ -47,7 +47,7 @@ PINNED = {
         cache sessions-cache-ce849e6991e6a678 hf-shop-sessions-7c1234dcc613 OU
         binding/sessions-cache sessions-cache - -
         database orders-database-8714b4e4b3fda9e2 hf-shop-orders-a5ef960c40b1fd2a OU
-        sql-database orders-sql-database-05f993820c701c61 app OCU
+        sql-database orders-sql-database-05f993820c701c61 app OU
         binding/orders-database orders-database - -
         identity checkout-identity-98f498dc024d0b4e hf-shop-check-fdee4e89cbd89d86 OCUD
         workload-identity/a1030bba checkout-workload-identity-a1030bba-4d339b2cc5abbfaf
@@ -107,13 +107,14 @@ def test_a_plain_claim_has_the_pinned_keys_names_and_policies(world):
     assert not any(DAY_TWO_STATUS & claim.status.keys() for claim in claims)
 
 
-@pytest.mark.parametrize("must_exist", [False, True])
-def test_spelling_out_the_defaults_or_guarding_a_live_store_changes_nothing(world, storage, must_exist):
+def test_spelling_out_the_defaults_changes_no_part_and_guarding_a_live_store_nothing_in_the_cloud(
+    world, storage
+):
     claim = world.up(storage())
-    before = {key: part["metadata"]["generation"] for key, part in claim.parts.items()}
+    before, writes = copy.deepcopy(claim.parts), list(world.cloud.writes)
 
-    world.configure(mustExist=must_exist, management="Full", ephemeral=False)
-    claim.edit(mustExist=must_exist, management="Full").settle()
+    world.configure(mustExist=False, management="Full", ephemeral=False)
+    assert claim.edit(mustExist=False, management="Full").settle().parts == before
 
-    assert claim.ready
-    assert {key: part["metadata"]["generation"] for key, part in claim.parts.items()} == before
+    claim.edit(mustExist=True).settle()
+    assert (claim.ready, claim.parts.keys(), world.cloud.writes) == (True, before.keys(), writes)

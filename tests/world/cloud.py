@@ -94,6 +94,7 @@ class Cloud:
         set_condition(part, self.cluster.now, "Ready", True, "Available")
         part["status"]["atProvider"] = copy.deepcopy(existing)
         provider.publish(self.cluster, part, TOKEN)
+        self._copy_contents(part, existing)
         if "U" not in policies or slow:
             return None
         for path in kind_of(part).immutable:
@@ -108,10 +109,18 @@ class Cloud:
         self.writes.append((verb, address(part)))
         self.resources[address(part)] = resource
 
+    def _copy_contents(self, part, resource):
+        """A Cloud SQL copy has its source's databases and users."""
+        source = dig(resource, "restoreBackupContext.instanceId") or dig(resource, "clone.sourceInstanceName")
+        for (*key, instance), inner in list(self.resources.items()):
+            if source and instance == source:
+                self.resources.setdefault((*key, address(part)[2]), inner | {"instance": address(part)[2]})
+
 
 def _keeping_own(kind, existing, wanted, part):
     """An update leaves alone the state, a disk that has grown, and what only creation sets."""
     kept = [*kind.immutable, "lifecycleRule"] if "tagsAll" in wanted else list(kind.immutable)
+    kept += part["spec"].get("initProvider", {})
     if kind.states and dig(part["spec"]["forProvider"], kind.states.path) is None:
         kept.append(kind.states.path)
     if "engineVersion" not in wanted:

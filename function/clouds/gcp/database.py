@@ -11,16 +11,16 @@ from function.clouds.common.binding import (
     unreachable,
     uri,
 )
-from function.clouds.gcp.instance import FLAGS, IAM_FLAG, NAME_LENGTH, NETWORK, SQL, instance
+from function.clouds.gcp.instance import IAM_FLAG, NAME_LENGTH, NETWORK, SQL, allows_iam, instance
 from function.clouds.gcp.network import SameNetwork, network
 from function.engine.arming import is_observing
 from function.engine.blueprint import Blueprint, HoldError, Kind, Lifecycle, Part, Pending
-from function.engine.paths import mappings, text
+from function.engine.paths import text
 from function.engine.scope import Scope
 
 USERNAME = "holdfast"
 
-DATABASE = Kind(SQL, "Database", Lifecycle.SETTING, location=("project", "instance"))
+DATABASE = Kind(SQL, "Database", Lifecycle.SETTING, location=("project", "instance"), holds_data=True)
 USER = Kind(SQL, "User", Lifecycle.SETTING, location=("project", "instance"))
 KINDS = (DATABASE, USER)
 
@@ -33,8 +33,9 @@ def describe(claim: DatabaseClaim, scope: Scope[Gcp]) -> Blueprint:
     name, ref = scope.store_name(claim, NAME_LENGTH), claim.spec.password_secret_ref
     _check_engine(claim, scope, name)
     store = instance(claim, scope, name)
+    copied = claim.spec.restore_from is not None
     contents: list[Part | Pending] = [
-        Part("sql-database", DATABASE, inside(name, scope), claim.spec.database_name)
+        Part("sql-database", DATABASE, inside(name, scope), claim.spec.database_name, must_exist=copied)
     ]
     if ref:
         contents.append(unless_password_missing(_user(claim, scope, name, ref), ref, scope))
@@ -77,7 +78,7 @@ def _connection(
     claim: DatabaseClaim, scope: Scope[Gcp], name: str
 ) -> tuple[Part | Pending, dict[str, str] | None]:
     """Return the Secret and the outputs."""
-    if is_observing(scope) and (obstacle := _obstacle(claim, scope, name)):
+    if obstacle := _obstacle(claim, scope, name):
         return unreachable(claim, obstacle), None
     type_, port, query = _ENGINES[claim.spec.engine]
     facts = {
@@ -102,23 +103,24 @@ def _connection(
 
 
 def _obstacle(claim: DatabaseClaim, scope: Scope[Gcp], name: str) -> str:
-    """Say what keeps pods out of an instance that Holdfast may not change, and what to do about it."""
-    if not scope.shown("database", "databaseVersion"):
+    """Say what keeps pods out that Holdfast will not change by itself, and what to do about it."""
+    # One that has been there before is the engine's to report, after its grace period.
+    if scope.missing("sql-database") and not scope.shown("sql-database", "instance"):
+        return (
+            f'{name} has no database "{claim.spec.database_name}". Create the claim again with the right '
+            f"spec.databaseName. To list them, run: gcloud sql databases list --instance {name}"
+        )
+    if not is_observing(scope) or not scope.shown("database", "databaseVersion"):
         return ""
     if not SameNetwork(network(scope)).holds(scope.shown("database", NETWORK)):
         return (
             f"{name} has no private address in network {network(scope)}. "
             f"Run: gcloud sql instances patch {name} --network {network(scope)}"
         )
-    if logs_in_by_iam(claim) and IAM_FLAG not in mappings(scope.shown("database", FLAGS)):
+    if logs_in_by_iam(claim) and not allows_iam(scope):
         return (
             f"{name} does not allow IAM login. Add {IAM_FLAG['name']}=on to its database flags, "
             "or name a password in spec.passwordSecretRef"
-        )
-    if scope.missing("sql-database"):
-        return (
-            f'{name} has no database "{claim.spec.database_name}". Create the claim again with the right '
-            f"spec.databaseName. To list them, run: gcloud sql databases list --instance {name}"
         )
     if claim.spec.password_secret_ref and scope.missing("sql-user"):
         return (

@@ -64,6 +64,7 @@ def target_grants(target: Target, account: Part, email: str, scope: Scope[Gcp]) 
         grants = _database(target, target.claim, email, scope)
     elif target.claim.kind == "BucketClaim":
         grants = _bucket(target, email)
+    grants = [_once(grant, scope) for grant in grants]
     # Memorystore has no grants: whoever has the Secret can log in. The account stands in for one.
     return [*grants, usage_of(target, grants[0] if grants else account, scope)]
 
@@ -90,6 +91,19 @@ def set_grants(claim: IdentityClaim, email: str, cloud: Gcp) -> Iterator[Part | 
 def _member(prefix: str, kind: Kind, fields: dict[str, Any]) -> Part:
     key = prefix + naming.digest(fields, 8)
     return Part(key, kind, fields, fields["role"], {"role": fields["role"]}, supersedes=(prefix,))
+
+
+def _once(member: Part, scope: Scope[Gcp]) -> Part:
+    """Take over the part that already holds this very entry, as when a store passes to another claim.
+
+    Two parts would share one entry in the policy, and removing either would revoke it.
+    """
+    if member.key in scope.observed:
+        return member
+    ending = member.key[member.key.rindex("/") :]
+    same = (k for k, each in scope.observed.items() if k.endswith(ending) and each.type == member.kind.type)
+    key = min(same, default=None)
+    return replace(member, key=key, serves=(member.key,)) if key else member
 
 
 def _bucket(target: Target, email: str) -> list[Part]:

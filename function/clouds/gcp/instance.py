@@ -6,14 +6,15 @@ from typing import Any
 from function.api.claims import DatabaseClaim, DatabaseSpec
 from function.api.cloud import InstanceSize
 from function.api.gcp import Gcp, GcpDatabases
+from function.api.reasons import Reason
 from function.clouds.common.sections import pick_size, with_size
 from function.clouds.gcp.labels import labels
 from function.clouds.gcp.network import SameNetwork, network
 from function.clouds.gcp.restore import restored
 from function.clouds.gcp.window import day_number, held_back
-from function.engine.blueprint import Guard, Kind, Lifecycle, Part, States
+from function.engine.blueprint import Guard, HoldError, Kind, Lifecycle, Part, States
 from function.engine.expect import AtLeast, Present, VersionAtLeast, version
-from function.engine.paths import dig, drop, mappings, put
+from function.engine.paths import dig, drop, mappings, put, text
 from function.engine.scope import Scope
 
 # With the longest project id, this stays within the 98 characters of `project:instance`.
@@ -54,8 +55,8 @@ INSTANCE = Kind(
 )
 KINDS = (INSTANCE,)
 
-# Changing one of these restarts the instance. So may any field that a size adds.
-_DISRUPTIVE = ("databaseVersion", "settings.tier", "settings.edition", "settings.availabilityType", FLAGS)
+# Changing one of these restarts the instance. So may a flag, or any other field that a size adds.
+_DISRUPTIVE = ("databaseVersion", "settings.tier", "settings.edition", "settings.availabilityType")
 _RESERVED = (
     *("restoreBackupContext", "pointInTimeRestoreContext", "backupdrBackup", "rootPasswordSecretRef"),
     *("masterInstanceName", "settings.activationPolicy", "settings.userLabels", "settings.finalBackupConfig"),
@@ -67,8 +68,9 @@ _NOT_CLAIMED = (
     *("enableGoogleMlIntegration", "maintenanceWindow", "passwordValidationPolicy", "retainBackupsOnDelete"),
     *("ipConfiguration.allocatedIpRange", "ipConfiguration.customSubjectAlternativeNames"),
     *("ipConfiguration.enablePrivatePathForGoogleCloudServices", "ipConfiguration.serverCaPool"),
-    *("ipConfiguration.serverCertificateRotationMode", "ipConfiguration.pscConfig"),
+    "ipConfiguration.serverCertificateRotationMode",
 )
+_SERVICE_CONNECT = "settings.ipConfiguration.pscConfig"
 
 
 def instance(claim: DatabaseClaim, scope: Scope[Gcp], name: str) -> Part:
@@ -77,18 +79,26 @@ def instance(claim: DatabaseClaim, scope: Scope[Gcp], name: str) -> Part:
     size = pick_size(spec.size, SIZES, section.sizes)
     plain = _plain(spec, scope, name, _settings(spec, size.instance_type, section, scope))
     # A size's flags join the one that Holdfast sets, where any other field of Holdfast's is refused.
-    flags = mappings(dig(size.for_provider, FLAGS))
+    flags = _flags_of(size, spec.size)
     part = with_size(plain, spec.size, _without_flags(size), _RESERVED)
     if spec.import_name:
         part = _keeping_unclaimed(part, scope)
         flags = [*mappings(scope.in_force("database", FLAGS)), *flags]
     part = _with_flags(part, flags, spec)
     if section.apply_changes == "MaintenanceWindow" and section.maintenance_window:
-        paths = dict.fromkeys([*_DISRUPTIVE, *(path for path in part.expect if path not in plain.expect)])
+        paths = [*_DISRUPTIVE, *(path for path in part.expect if path not in plain.expect)]
+        # Turning IAM login on restarts nothing, and until then nobody can log in.
+        if spec.engine == "postgres" and not allows_iam(scope):
+            paths.remove(FLAGS)
         part = held_back(part, paths, section.maintenance_window, scope)
     if restore := spec.restore_from:
         part = restored(part, restore, scope.sibling_name(restore.storage_name, NAME_LENGTH), scope)
     return part
+
+
+def allows_iam(scope: Scope[Gcp]) -> bool:
+    """Say whether the instance shows that service accounts can log in."""
+    return IAM_FLAG in mappings(scope.shown("database", FLAGS))
 
 
 def _plain(spec: DatabaseSpec, scope: Scope[Gcp], name: str, settings: dict[str, Any]) -> Part:
@@ -152,6 +162,19 @@ def _database_version(spec: DatabaseSpec) -> str:
     return f"MYSQL_{major}_{minor}" if (major, minor) >= (5, 7) else "MYSQL_5_7"
 
 
+def _flags_of(size: InstanceSize, name: str) -> list[dict[str, Any]]:
+    given = dig(size.for_provider, FLAGS) or []
+    flags = [
+        flag for flag in mappings(given) if text(flag.get("name")) and isinstance(flag.get("value"), str)
+    ]
+    if flags != given:
+        raise HoldError(
+            Reason.INVALID_ENVIRONMENT,
+            f'size "{name}": forProvider.{FLAGS} must be a list of {{name, value}}, the values in quotes',
+        )
+    return flags
+
+
 def _without_flags(size: InstanceSize) -> InstanceSize:
     if dig(size.for_provider, FLAGS) is None:
         return size
@@ -172,4 +195,16 @@ def _keeping_unclaimed(part: Part, scope: Scope[Gcp]) -> Part:
     for path in (f"settings.{field}" for field in _NOT_CLAIMED):
         if dig(fields, path) is None and (value := scope.in_force("database", path)):
             fields = put(fields, path, value)
+    configs = mappings(scope.in_force("database", _SERVICE_CONNECT))
+    if configs and dig(fields, _SERVICE_CONNECT) is None:
+        fields = put(fields, _SERVICE_CONNECT, [_without_status(config) for config in configs])
     return replace(part, fields=fields)
+
+
+def _without_status(config: dict[str, Any]) -> dict[str, Any]:
+    """Leave out what the cloud adds to each connection, which the API server would refuse in a spec."""
+    connections = [
+        {field: each[field] for field in ("consumerNetwork", "consumerServiceProjectId") if field in each}
+        for each in mappings(config.get("pscAutoConnections"))
+    ]
+    return {**config, "pscAutoConnections": connections}
