@@ -1,7 +1,6 @@
 """What a live part may not change: the provider would strand the resource, or refuse every update."""
 
 import json
-import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -69,11 +68,6 @@ def _pinned_fields(part: Part, observed: Observed) -> Iterator[Move]:
         # A claim that adopted a store with the wrong value may be corrected to the cloud's.
         if old != new and (new or None) != (observed.shown(path) or None):
             yield path, old, new
-
-
-def _spelled(value: Any) -> str:
-    # Protobuf gives a block's keys in any order, and a message that keeps changing never settles.
-    return json.dumps(value, sort_keys=True) if value and isinstance(value, dict) else str(value or "(none)")
 
 
 def _group_kind(type_: tuple[str, str]) -> str:
