@@ -1,9 +1,11 @@
 import pytest
 
-from tests.day_two.steps import CheckedWorld
+from tests.day_two.checked import CheckedWorld
 
 
 @pytest.fixture
-def world():
+def world(request):
     """A GCP world that holds every part against the provider's CRDs as it is applied."""
-    return CheckedWorld("gcp")
+    world = CheckedWorld("gcp")
+    world.reuses = "monkeypatch" not in request.fixturenames
+    return world

@@ -9,11 +9,11 @@ NETWORK = "projects/shop-prod/global/networks/prod"
 def left_behind(world, manifest, key):
     """Bring a claim up and delete it. Return the store that it leaves."""
     claim = world.up(manifest)
-    store = claim.in_cloud(key)
+    part = claim.part(key)
     claim.delete()
     world.settle()
     world.cloud.writes.clear()
-    return store
+    return world.cloud.of(part)
 
 
 def members(world):
