@@ -1,7 +1,12 @@
 import pytest
 
-from tests.day_two.steps import CheckedWorld
+from tests.day_two.checked import CheckedWorld
 from tests.world import CLOUDS, bucket, cache, database
+
+
+@pytest.fixture(autouse=True)
+def reuse_unless_patched(request):
+    CheckedWorld.reuses = "monkeypatch" not in request.fixturenames
 
 
 @pytest.fixture(params=CLOUDS)
@@ -12,11 +17,6 @@ def world(request):
 @pytest.fixture
 def aws():
     return CheckedWorld("aws")
-
-
-@pytest.fixture
-def gcp():
-    return CheckedWorld("gcp")
 
 
 @pytest.fixture(params=[bucket, cache, database])

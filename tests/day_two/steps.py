@@ -6,33 +6,10 @@ from functools import cache
 
 from function.api import names
 from function.engine.paths import dig, put
-from tests import crds
-from tests.shared import SHARED
 from tests.world import World
 from tests.world.cloud import kind_of
 
 GRACE = 120
-
-
-class CheckedWorld(World):
-    """Holds every part against the providers' CRDs as it is applied, where those are at hand."""
-
-    def apply(self, manifest):
-        if manifest["metadata"].get("ownerReferences") and (SHARED / "crds").exists():
-            metadata = {key: manifest["metadata"][key] for key in ("name", "labels", "annotations")}
-            _validate(json.dumps({**manifest, "metadata": metadata}, sort_keys=True))
-        return super().apply(manifest)
-
-    def beside(self, **data):
-        """Return another cluster over the same cloud."""
-        other = CheckedWorld(self.provider, **{"cluster": "prod-2", **data})
-        other.cloud.resources = self.cloud.resources
-        return other
-
-
-@cache
-def _validate(text):
-    crds.validate(json.loads(text))
 
 
 def key_of(claim):

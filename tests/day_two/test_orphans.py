@@ -12,7 +12,7 @@ from tests import crds
 from tests.day_two import listings
 from tests.day_two.listings import aws_entry, listed, printed_claims
 from tests.day_two.steps import cloud_name, hand_over, imported, legacy, policies, store, tags
-from tests.world import armed, bucket, cache, database, environment, identity, use
+from tests.world import armed, bucket, cache, database, environment, identity
 
 INPUTS = pytest.mark.parametrize(
     "shown",
@@ -54,16 +54,20 @@ def orphan(claim):
 
 @INPUTS
 def test_each_store_without_a_claim_is_listed_once_with_its_owner_and_no_other_is(world, orphans, shown):
-    world.up(bucket("kept"), cache("kept"), database("kept"), identity(use(bucket("kept"))))
-    world.up(bucket("renamed", storageName="first-name"), bucket(namespace="blog"))
+    doomed = [world.add(maker(owner="billing")) for maker in (bucket, cache, database)]
+    world.up(
+        cache("kept"), database("renamed", storageName="first-name"), bucket(namespace="blog"), identity()
+    )
     legacy(world, bucket())
-    lost = [orphan(world.up(maker(owner="billing"))) for maker in (bucket, cache, database)]
+    lost = list(map(cloud_name, doomed))
+    for claim in doomed:
+        claim.delete()
 
     result = orphans(world, **shown)
 
     assert listed(result) == lost
     assert result.stdout.splitlines()[1].split()[2:] == ["billing", "prod", "shop/invoices"]
-    assert result.stderr.endswith("Orphans: 3 of 8 stores\n")
+    assert result.stderr.endswith("Orphans: 3 of 6 stores\n")
     assert ("no EnvironmentConfig" in result.stderr) == ("environments" in shown)
 
 
@@ -77,9 +81,14 @@ def test_with_no_orphans_nothing_is_printed_for_kubectl_to_apply(world, orphans,
 
 
 @pytest.mark.parametrize(
-    "spec",
-    [{}, {"name": "v2.orders", "storageName": "orders.eu-1"}, {"name": "n" * 63, "namespace": "s" * 63}],
-    ids=["plain", "renamed-with-dots", "longest"],
+    ("storage", "spec"),
+    [
+        (bucket, {}),
+        (bucket, {"name": "v2.orders", "storageName": "orders.eu-1"}),
+        (cache, {"name": "n" * 63, "namespace": "s" * 63}),
+        (database, {"name": "v2.orders", "storageName": "orders.eu-1"}),
+    ],
+    ids=["bucket", "renamed-bucket", "longest-cache", "renamed-database"],
 )
 def test_the_printed_claim_adopts_the_store_without_a_write_and_then_manages_it(
     world, storage, adopting, spec

@@ -37,10 +37,8 @@ def test_a_rebuild_that_misses_its_data_stalls_instead_of_starting_empty(world, 
     assert claim.keys("binding/") == []
 
 
-def test_twin_without_must_exist_it_starts_empty_and_green(world, storage, monkeypatch):
-    monkeypatch.setattr(retention, "_may_create", lambda scope: True)
-
-    claim = _rebuild_under_the_wrong_name(world, storage, "environment")
+def test_twin_without_must_exist_it_starts_empty_and_green(world, storage):
+    claim = _rebuild_under_the_wrong_name(world, storage, "nowhere")
 
     assert (claim.ready, claim.world.cloud.writes[0][0]) == (True, "create")
 

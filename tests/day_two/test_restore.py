@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 
 import pytest
 
@@ -49,6 +50,10 @@ def test_a_restore_is_never_run_again(world):
     claim.edit(restoreFrom={"storageName": "orders", "time": "2026-04-01T00:00:00Z"}).settle()
 
     assert (claim.state, TIME in origin(claim)) == (("Stalled", "ImmutableChange"), True)
+    blocks = re.findall(r"\{.*?\}", claim.message)
+    assert [json.dumps(json.loads(each), sort_keys=True) for each in blocks] == blocks != [], (
+        "a steady message"
+    )
 
 
 def test_a_destroyed_database_comes_back_from_its_final_snapshot(aws):

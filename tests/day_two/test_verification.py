@@ -56,7 +56,7 @@ def test_no_job_runs_before_the_grants_are_in_the_cloud(world):
 
 def _prove(world):
     claim = world.add(identity(use(bucket())))
-    for _ in range(20):
+    for _ in range(12):
         world.tick()
     return claim
 

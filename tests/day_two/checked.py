@@ -1,0 +1,57 @@
+"""The world that the day-two tests run in."""
+
+import json
+import pickle
+from functools import cache
+
+from tests import crds
+from tests.shared import SHARED
+from tests.world import World
+
+_SETTLED = {}
+
+
+class CheckedWorld(World):
+    """Holds every part against the providers' CRDs as it is applied, where those are at hand."""
+
+    # Most tests start with the same bring-up. Off in a test that patches the function.
+    reuses = False
+
+    def settle(self, rounds=40):
+        """Settle, or take the result from the last time that a world was in this very state."""
+        if not self.reuses:
+            super().settle(rounds)
+            return
+        start = repr(self._state())
+        if start not in _SETTLED:
+            super().settle(rounds)
+            _SETTLED[start] = pickle.dumps(self._state())
+        own, cloud = pickle.loads(_SETTLED[start])
+        # In place, since another cluster may share them.
+        self.cloud.resources.clear()
+        self.cloud.resources.update(cloud.pop("resources"))
+        vars(self).update(own)
+        vars(self.cloud).update(cloud)
+
+    def _state(self):
+        return [
+            {name: value for name, value in vars(holder).items() if name not in ("cloud", "cluster")}
+            for holder in (self, self.cloud)
+        ]
+
+    def apply(self, manifest):
+        if manifest["metadata"].get("ownerReferences") and (SHARED / "crds").exists():
+            metadata = {key: manifest["metadata"][key] for key in ("name", "labels", "annotations")}
+            _validate(json.dumps({**manifest, "metadata": metadata}, sort_keys=True))
+        return super().apply(manifest)
+
+    def beside(self, **data):
+        """Return another cluster over the same cloud."""
+        other = CheckedWorld(self.provider, **{"cluster": "prod-2", **data})
+        other.cloud.resources = self.cloud.resources
+        return other
+
+
+@cache
+def _validate(text):
+    crds.validate(json.loads(text))
