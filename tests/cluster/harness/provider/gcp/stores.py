@@ -104,6 +104,15 @@ class DatabaseInstance(Numbered):
             "publicIpAddress": "",
         }
 
+    def create(self, managed):
+        super().create(managed)
+        if source := managed.get("clone", "sourceInstanceName"):
+            for service in map(self.cloud.service, (Database, User)):
+                for key, record in service.within(source).items():
+                    service.records[managed.name + key.removeprefix(source)] = record | {
+                        "instance": managed.name
+                    }
+
     def connection(self, managed, seen):
         return {
             "connectionName": seen["connectionName"],
