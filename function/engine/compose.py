@@ -20,7 +20,7 @@ from function.engine.refusals import read_refusals
 from function.engine.render import Rendered, as_observed, render
 from function.engine.report import Row, report
 from function.engine.request import Fetcher, NotFetchedError, Request
-from function.engine.retention import permit
+from function.engine.retention import OBSERVE, management_policies, permit
 from function.engine.scope import Catalog, Scope
 from function.engine.slots import join
 from function.engine.turnover import Live, find_live
@@ -100,5 +100,7 @@ def _emit(row: Row, rendered: dict[str, Rendered], claim: Observed) -> Emitted:
     slot = row.slot
     existing = slot.observed or slot.found
     if row.action is Action.KEEP and existing:
-        return Emitted(as_observed(slot.kind, existing, claim), row.verdict.ready)
+        # A part that waits for its password must still let go of a store that is no longer its to write.
+        hands_off = bool(slot.pending) and management_policies(slot.kind, row.permit) == OBSERVE
+        return Emitted(as_observed(slot.kind, existing, claim, hands_off=hands_off), row.verdict.ready)
     return Emitted(rendered[slot.key].manifest, row.verdict.ready)

@@ -72,7 +72,9 @@ def _external_name(part: Part, observed: Observed | None) -> Any:
     return seed
 
 
-def as_observed(kind: Kind, observed: Observed, claim: Observed) -> dict[str, Any]:
+def as_observed(
+    kind: Kind, observed: Observed, claim: Observed, *, hands_off: bool = False
+) -> dict[str, Any]:
     """Render an object so that applying it changes nothing, except that a store is disarmed."""
     manifest = {key: observed.read(key) for key in observed.keys() if key not in ("metadata", "status")}  # noqa: SIM118
     labels = _ours(mapping(observed.read("metadata", "labels")))
@@ -87,6 +89,9 @@ def as_observed(kind: Kind, observed: Observed, claim: Observed) -> dict[str, An
             spec["managementPolicies"] = list(_disarmed(observed))
             for path, guard in kind.guards.items():
                 spec = put(spec, f"forProvider.{path}", guard.safe)
+        if hands_off:
+            annotations.pop(names.ARMED, None)
+            spec["managementPolicies"] = list(OBSERVE)
         manifest["spec"] = spec
     return {**manifest, "metadata": {"name": observed.name, "labels": labels, "annotations": annotations}}
 

@@ -46,6 +46,12 @@ def controlled(world, claim):
     ]
 
 
+def rights(world, claim):
+    """Return what an identity's role and grants ask of the cloud."""
+    parts = (part for part in controlled(world, claim) if policies(part) and not terminating(part))
+    return {key_of(part): part["spec"]["forProvider"] for part in parts}
+
+
 def owner_id(part, fields):
     """Return the owner id in a resource's fields, as the cloud shows them."""
     return dig(fields, f"{kind_of(part).owner_tags}.{names.TAG_OWNER_ID}")

@@ -171,9 +171,11 @@ def _lacking(asked, shown):
 
 
 def nothing_foreign_is_written(call):
-    if call.held:
+    # A hold knows no owner, and the API server would refuse any new version of a refused part.
+    if call.held or call.reason == "Refused":
         for key, part in call.desired.items():
-            assert policies(part) <= policies(call.controlled[key]), f"{key} gained a right in a hold"
+            if names.DIGEST not in part["metadata"]["annotations"]:
+                assert policies(part) <= policies(call.controlled[key]), f"{key} gained a right while kept"
         return
     if call.claim["kind"] != "IdentityClaim" and facts.is_observing(call.world, call.claim):
         written = [k for k, p in call.desired.items() if policies(p) - {"Observe"}]
@@ -204,6 +206,19 @@ def nothing_is_granted_unasked(call):
         assert call.held or key not in linked or part["metadata"]["name"] in protected, f"{key} is kept"
 
 
+def ready_means_proven(call):
+    verified = call.claim["kind"] == "IdentityClaim" and "verify" in facts.environment(call.world)
+    if verified and call.status["phase"] == "Ready":
+        proven = call.world.proven.get(call.claim["metadata"]["uid"])
+        assert proven == facts.rights(call.world, call.claim), "no Job has run under these grants"
+
+
+def only_a_window_defers_a_change(call):
+    if call.status.get("pendingChanges"):
+        section = facts.environment(call.world)[call.world.provider]
+        assert dig(section, "database.applyChanges") == "MaintenanceWindow", call.status["pendingChanges"]
+
+
 INVARIANTS = (
     no_bug,
     data_is_deletable_only_when_armed,
@@ -214,4 +229,6 @@ INVARIANTS = (
     ready_means_every_part_is_ready,
     nothing_foreign_is_written,
     nothing_is_granted_unasked,
+    ready_means_proven,
+    only_a_window_defers_a_change,
 )

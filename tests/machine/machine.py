@@ -1,5 +1,6 @@
 """Hypothesis tells the stories: any of these steps, in any order, with any amount of lag after each."""
 
+import copy
 import sys
 
 from hypothesis import strategies as st
@@ -35,6 +36,23 @@ COMMON_EDITS = {
     "deletionPolicy": ["Retain", "Delete"],
     "mustExist": [False, True],
     "management": [None, "Observe", "Full"],
+}
+IDENTITY_SETTINGS = {
+    "aws": [
+        {
+            "oidcIssuer": issuer,
+            "podIdentityCluster": cluster,
+            "permissionSets": {"tracing": {"policyArns": [arn]}},
+        }
+        for issuer, cluster, arn in (
+            ("oidc.example/id/A", None, "arn:aws:iam::aws:policy/One"),
+            (None, "prod", "arn:aws:iam::aws:policy/Other"),
+        )
+    ],
+    "gcp": [
+        {"clusterProject": project, "permissionSets": {"tracing": {"roles": [role]}}}
+        for project, role in ((None, "roles/one"), ("shop-clusters", "roles/other"))
+    ],
 }
 # What runs after a step, before the next one.
 LAG = one_of(["tick", "nothing", "function", "provider", "ticks", "everything"])
@@ -82,7 +100,7 @@ class Machine(RuleBasedStateMachine):
         parts = [body for body in self.story.world.objects.values() if "ownerReferences" in body["metadata"]]
         return parts[number % len(parts)] if parts else None
 
-    @rule(seconds=one_of([0, 10, 31, 121, 301]), lag=LAG)
+    @rule(seconds=one_of([0, 10, 31, 121, 301, 7 * 86400]), lag=LAG)
     def wait(self, seconds, lag):
         self.story.world.now += seconds
         self.run(lag)
@@ -116,6 +134,15 @@ class Machine(RuleBasedStateMachine):
         story.edit("identity", replace, access=access, **more)
         self.run(lag)
 
+    @rule(role=one_of(["store", "identity", "spare"]), lag=LAG)
+    def lose_the_status_write(self, role, lag):
+        """Crossplane applies the parts, and is restarted before it stores the status."""
+        if handle := self.story.handle(role):
+            stored = copy.deepcopy(handle.status)
+            self.story.reconcile(role)
+            handle.body["status"] = {"conditions": []} | stored
+        self.run(lag)
+
     @rule(lag=LAG)
     def arm(self, lag):
         self.story.arm()
@@ -128,6 +155,14 @@ class Machine(RuleBasedStateMachine):
         else:
             value = None if step == "annotation" else "shop/other"
             self.story.edit("store", replace, {names.CONFIRM_DESTROY: value})
+        self.run(lag)
+
+    @precondition(lambda self: self.story.noun == "database")
+    @rule(password=one_of(["first", "second", ""]), lag=LAG)
+    def log_in_with_a_password(self, password, lag):
+        self.story.edit("store", passwordSecretRef=LOGIN)
+        self.run(lag)
+        self.story.world.password(password)
         self.run(lag)
 
     @precondition(lambda self: self.story.noun == "bucket")
@@ -151,6 +186,13 @@ class Machine(RuleBasedStateMachine):
     def edit_the_environment(self, data, lag):
         if not (self.story.world.preview and data.keys() & {"mustExist", "management"}):
             self.story.edit("environment", **data)
+        self.run(lag)
+
+    @rule(variant=one_of([0, 1]), asked=st.booleans(), lag=LAG)
+    def change_what_identities_get(self, variant, asked, lag):
+        self.story.edit("environment", **{self.cloud: IDENTITY_SETTINGS[self.cloud][variant]})
+        if asked:
+            self.story.edit("identity", permissionSets=[{"name": "tracing"}])
         self.run(lag)
 
     @precondition(lambda self: self.story.noun == "database")
@@ -276,7 +318,7 @@ class Machine(RuleBasedStateMachine):
         self.story.edit("store", management=management)
         self.run(lag)
 
-    @rule(how=one_of(["restore", "rename"]), move=st.booleans(), lag=LAG)
+    @rule(how=one_of(["time", "snapshot", "rename"]), move=st.booleans(), lag=LAG)
     def add_a_spare(self, how, move, lag):
         """Restore a database beside the old one, or rename a claim, and move the application over."""
         story = self.story
@@ -284,7 +326,8 @@ class Machine(RuleBasedStateMachine):
         if how == "rename":
             spec = {"storageName": name}
         elif story.noun == "database":
-            spec = {"restoreFrom": {"storageName": name, "time": "2027-01-01T00:00:00Z"}}
+            source = {"time": "2027-01-01T00:00:00Z", "snapshot": "1700000000"}[how]
+            spec = {"restoreFrom": {"storageName": name, how: source}}
         else:
             spec = {}
         story.add("spare", STORES[story.noun]("spare", **spec))

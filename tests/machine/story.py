@@ -191,10 +191,11 @@ class Story:
                 yield "AccessRefused"
             if dig(facts.target(world, claim, entry), "status.phase") != "Ready":
                 yield "TargetMissing"
+        for part in filter(facts.policies, handle.parts.values()):
+            if world.cloud.of(part) is None and "Create" not in facts.policies(part):
+                yield "Missing"
         for part in self._stores(handle):
             resource = world.cloud.of(part)
-            if resource is None and "Create" not in facts.policies(part):
-                yield "Missing"
             if resource is not None and facts.owner_id(part, resource) != facts.wanted_owner_id(part):
                 yield "NotOwned"
         others = [each.body for each in self.handles() if each.ref != handle.ref]
@@ -209,6 +210,7 @@ class Story:
 
     def _delete_everything(self):
         world = self.world
+        world.cloud.in_order = all(handle.ready for handle in self.handles())
         for roles in (("identity", "guest"), ("store", "spare")):
             for handle in filter(None, map(self.handle, roles)):
                 with promise("identities_leave_nothing"):
@@ -242,6 +244,9 @@ class Story:
             )
             self.world.cloud.foreign.add(address(part))
             self.world.cloud.handed_out.add(address(part))
+            if part["kind"] == "DatabaseInstance":
+                name = address(part)[2]
+                self.world.cloud.resources[part["apiVersion"], "Database", "app", name] = {"instance": name}
 
     def _note_straying(self):
         for role, mistake in self.mistakes.items():

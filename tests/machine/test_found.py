@@ -2,7 +2,10 @@
 
 import pytest
 
+from function.api import names
+from function.engine.paths import dig
 from tests.world import CLOUDS, World, bucket, database
+from tests.world.cloud import kind_of
 
 
 @pytest.fixture(params=CLOUDS)
@@ -32,3 +35,18 @@ def test_the_edit_that_ends_a_refused_replacement_is_not_stalled_by_it():
 
     assert claim.phase == "Retrying", "the provider has not run since"
     assert claim.settle().ready
+
+
+@pytest.mark.parametrize("cause", ["standby", "given away"])
+def test_a_missing_password_does_not_keep_a_claim_writing_to_a_store_it_must_leave_alone(world, cause):
+    claim = world.up(database(passwordSecretRef=world.password()))
+    world.password("")
+    if cause == "standby":
+        world.configure(management="Observe")
+    else:
+        store = claim.part("database")
+        dig(store["status"]["atProvider"], kind_of(store).owner_tags)[names.TAG_OWNER_ID] = "somebody-else"
+
+    claim.reconcile()
+
+    assert {claim.policies(key) for key in claim.parts if not key.startswith("binding/")} == {("Observe",)}

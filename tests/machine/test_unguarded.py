@@ -9,7 +9,7 @@ from function.engine.arming import Arming
 from function.engine.blueprint import Form
 from function.engine.ownership import Ownership
 from tests.machine.invariants import INVARIANTS
-from tests.machine.story import beginning
+from tests.machine.story import VERIFY, Story, beginning
 from tests.machine.watched import BrokenError
 
 _POLICIES, _ANNOUNCE = retention.management_policies, report.announce
@@ -88,6 +88,20 @@ def grants_retained(patch):
     patch.setattr(render, "management_policies", policies)
 
 
+def jobs_taken_for_done(patch):
+    patch.setattr(slots.Slot, "completed", property(lambda slot: slot.kind.form is Form.RUN_ONCE))
+
+
+def every_change_deferred(patch):
+    as_asked = readiness._as_asked
+
+    def deferring(case):
+        return as_asked(replace(case, part=replace(case.part, deferred=tuple(case.part.expect))))
+
+    rules = tuple(deferring if rule is as_asked else rule for rule in readiness.RULES[Form.MANAGED])
+    patch.setitem(readiness.RULES, Form.MANAGED, rules)
+
+
 def a_stage_that_raises(patch):
     patch.setattr(slots, "_matters", lambda slot: 1 / 0)
 
@@ -139,6 +153,10 @@ def be_refused(story):
     story.edit("store", owner="billing")
 
 
+def ask_for_proof(story):
+    story.edit("environment", verify=VERIFY)
+
+
 def do_nothing(story):
     pass
 
@@ -158,6 +176,8 @@ TWINS = [
     ("a_healthy_cloud_converges", refusals_never_retried, be_refused),
     ("a_fixed_point_is_reached", a_counter_in_the_message, do_nothing),
     ("identities_leave_nothing", grants_retained, do_nothing),
+    ("ready_means_proven", jobs_taken_for_done, ask_for_proof),
+    ("only_a_window_defers_a_change", every_change_deferred, edit_slowly),
     ("no_bug", a_stage_that_raises, do_nothing),
 ]
 
@@ -181,6 +201,13 @@ def test_removing_a_guard_breaks_its_invariant(monkeypatch, invariant, remove_gu
 @pytest.mark.parametrize("step", dict.fromkeys(each[2] for each in TWINS))
 def test_the_same_story_ends_well_with_every_guard(step):
     tell(beginning("aws", "bucket"), step)
+
+
+def test_without_its_usages_a_google_account_goes_before_its_grants(monkeypatch):
+    beginning("gcp", "bucket").end()
+    monkeypatch.setattr("function.clouds.gcp.identity._revoked_first", lambda *_: [])
+    with pytest.raises(BrokenError, match=r"^identities_leave_nothing: the account goes before"):
+        Story("gcp", "bucket").end()
 
 
 def test_every_invariant_has_a_twin():

@@ -33,12 +33,23 @@ class WatchedCloud(Cloud):
         self.agreed_days = float("inf")
         # The addresses of stores that an application has been told of, and that may so hold data.
         self.handed_out = set()
+        # Set once nobody deletes or refuses the Usages that order a deletion.
+        self.in_order = False
 
     def attend(self, part):
         if names.PAUSED in part["metadata"]["annotations"]:
             self.cluster.mark(part, "Synced", False, "ReconcilePaused")
             return False
         return super().attend(part)
+
+    def _delete(self, part):
+        # GCP cannot revoke the grants of an account that has gone. An AWS role takes them with it.
+        if self.in_order and part["kind"] == "ServiceAccount":
+            with promise("identities_leave_nothing"):
+                email = f"{address(part)[2]}@"
+                left = [key[1] for key, each in self.resources.items() if email in str(each)]
+                assert not left, f"the account goes before its {left}"
+        return super()._delete(part)
 
     def _write(self, verb, part, resource):
         with promise("nothing_foreign_is_written"):
@@ -52,6 +63,9 @@ class WatchedCloud(Cloud):
             with promise("an_expiry_needs_confirming"):
                 for what, days in read(lambda path: dig(resource, path)).items():
                     assert days >= min(before.get(what, days + 1), self.agreed_days), days
+        with promise("no_backup_is_restored_over_data"):
+            again = dig(resource, "restoreBackupContext") and not dig(self.of(part), "restoreBackupContext")
+            assert not (again and verb == "update" and address(part) in self.handed_out)
         if verb == "create":
             self.handed_out.discard(address(part))
         super()._write(verb, part, resource)
@@ -63,6 +77,16 @@ class WatchedWorld(World):
         self.cloud = WatchedCloud(self)
         # Remembered, because the environment that says so can be deleted.
         self.preview = bool(data.get("ephemeral"))
+        # What each identity, by UID, had been granted when its last Job succeeded.
+        self.proven = {}
+
+    def controllers(self):
+        running = [body for body in self.objects.values() if body["kind"] == "Job" and "status" not in body]
+        super().controllers()
+        for job in running:
+            if facts.holds(job, "Complete"):
+                owner = job["metadata"]["ownerReferences"][0]
+                self.proven[owner["uid"]] = facts.rights(self, {"metadata": owner})
 
     def compose(self, claim, response):
         call = Call(self, self.objects[claim], response)
