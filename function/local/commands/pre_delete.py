@@ -18,6 +18,7 @@ import click
 
 GUARDS = "/apis/protection.crossplane.io/v1beta1/clusterusages"
 METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+PAGE = 500
 MOST_LISTED = 100
 
 
@@ -56,7 +57,7 @@ def collections(api: ApiServer, group: str, resource: str) -> dict[str, str]:
 
 def names(api: ApiServer, path: str) -> Iterator[str]:
     """Yield every object of a collection, in all namespaces."""
-    query = {"limit": "500"}
+    query = {"limit": str(PAGE)}
     while page := api.call(f"{path}?{urllib.parse.urlencode(query)}", accept=METADATA_ONLY):
         for item in page["items"] or []:
             metadata = item["metadata"]

@@ -66,7 +66,7 @@ capabilities:
 
 {{/*
 The providers to install, by object name: a cloud's family provider, and one for each service it uses.
-The name is the one Crossplane gives a dependency. Under any other, it could install the family twice.
+The name is the one Crossplane gives a dependency. Under any other, a provider added later could bring a second family.
 */}}
 {{- define "holdfast.providers" -}}
 {{- $catalogue := include "holdfast.catalogue" . | fromYaml -}}

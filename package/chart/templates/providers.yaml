@@ -10,6 +10,9 @@ metadata:
     {{- include "holdfast.inUse" $ | nindent 4 }}
 spec:
   package: {{ include "holdfast.reference" (list $settings.registry $provider.repository $settings.version) | quote }}
+  # The chart installs the family provider itself. As a dependency, Crossplane would bring it back at its
+  # newest version in the middle of an uninstall.
+  skipDependencyResolution: true
   runtimeConfigRef:
     name: holdfast-{{ $provider.repository }}
 ---

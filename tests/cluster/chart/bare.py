@@ -1,0 +1,115 @@
+"""An API server with the CRDs of providers and claims but no controller, so objects stay as written."""
+
+from function.api.claims import CLAIM_KINDS
+from function.api.manifests import xrd
+from function.api.names import API_VERSION, CONFIRM_DESTROY, GROUP
+from tests.cluster.chart import helm, samples
+from tests.cluster.chart.verdicts import creating, deleting
+from tests.cluster.harness import core
+from tests.cluster.harness.objects import load, ref
+from tests.cluster.harness.team import environment
+from tests.cluster.harness.waiting import until
+from tests.shared import shared
+
+OUTCOME = {"Disabled": "admitted", "Audit": "warned", "Enforce": "refused"}
+
+
+def environments():
+    """Return the chart's `environments`: one for each cloud, and some that differ in how they arm."""
+    aws, gcp = environment("aws")["data"], environment("gcp")["data"]
+    return {
+        "holdfast": aws | {"allowDestroy": ["lab/scratch-*", "lab/v1.?"]},
+        "gcp": gcp,
+        "previews": aws | {"ephemeral": True, "allowDestroy": []},
+        "standby": aws | {"management": "Observe", "allowDestroy": ["*"]},
+    }
+
+
+def crd(group, kind, plural, scope, version, schema):
+    version = {"name": version, "served": True, "storage": True, "subresources": {"status": {}}}
+    spec = {
+        "group": group,
+        "names": {"kind": kind, "plural": plural},
+        "scope": scope,
+        "versions": [version | {"schema": {"openAPIV3Schema": schema}}],
+    }
+    return ref("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", spec=spec)
+
+
+def install_definitions(cluster):
+    core.install_crds(cluster)
+    definitions = load(shared("crds/aws"), shared("crds/gcp"))
+    anything = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    for name in samples.UNSCHEMED:
+        service, kind = name.split("/")
+        for group, scope in ((f"{service}.m.upbound.io", "Namespaced"), (f"{service}.upbound.io", "Cluster")):
+            definitions.append(crd(group, kind, f"{kind.lower()}s", scope, "v1beta1", anything))
+    for kind in CLAIM_KINDS:
+        spec = xrd(kind)["spec"]
+        [version] = spec["versions"]
+        schema = version["schema"]["openAPIV3Schema"]
+        definitions.append(crd(GROUP, kind, spec["names"]["plural"], "Namespaced", version["name"], schema))
+    cluster.kube.apply_all(definitions)
+
+
+def manifest(kind, namespace, name, **spec):
+    required = {"owner": "payments"} | ({"version": "16"} if kind == "DatabaseClaim" else {})
+    return ref(API_VERSION, kind, name, namespace, spec=required | spec)
+
+
+def claim(kube, kind, namespace, name, *, status=None, confirm=None, **spec):
+    """Store a claim with a status, as the function would have left it."""
+    obj = manifest(kind, namespace, name, **spec)
+    if confirm:
+        obj["metadata"]["annotations"] = {CONFIRM_DESTROY: confirm}
+    kube.apply_all([ref("v1", "Namespace", namespace), obj])
+    return kube.patch(obj, {"status": status}, "status") if status else obj
+
+
+def set_modes(kube, default, **modes):
+    """Install the chart with these modes, and wait until the API server acts on every one of them."""
+    modes = dict.fromkeys(helm.POLICIES, default) | modes
+    admission = {name: {"mode": mode} for name, mode in modes.items()}
+    admission["permissionsBoundary"]["extraBoundaries"] = [samples.EXTRA_BOUNDARY]
+    admission["additiveGrants"]["extraRoles"] = ["roles/pubsub.publisher"]
+    helm.install(kube, admission=admission, environments=environments())
+    for name, request, obj in _probes(kube):
+        until(
+            lambda: request(kube, obj).action == OUTCOME[modes[name]],  # noqa: B023 - called at once
+            f"{name} to be {modes[name]}",
+        )
+
+
+def _probes(kube):
+    """Yield a request that only it objects to for each ValidatingAdmissionPolicy."""
+    bucket = "s3.aws/Bucket"
+    yield "permissionsBoundary", creating, samples.managed("iam.aws/AccessKey")
+    yield "additiveGrants", creating, samples.managed("storage.gcp/HMACKey")
+    yield "ownershipTags", creating, samples.managed(bucket, tags=None)
+    yield "dataRetention", creating, samples.managed(bucket, spec={"managementPolicies": None})
+    doomed = {"status": {"onDelete": "Delete"}, "deletionPolicy": "Delete"}
+    yield "disarming", deleting, claim(kube, "BucketClaim", "probe", "a", environment="previews", **doomed)
+    yield "disarming", deleting, claim(kube, "BucketClaim", "probe", "b", confirm="probe/b", **doomed)
+    for kind in CLAIM_KINDS:
+        claim(kube, kind, f"probe-{kind.lower()}", "a")
+        yield "namespaces", deleting, ref("v1", "Namespace", f"probe-{kind.lower()}")
+
+
+def account_with(cluster, namespace, name, rules):
+    """Return a client with these rights in one namespace."""
+    rbac = "rbac.authorization.k8s.io"
+    client = cluster.service_account(namespace, name)
+    cluster.kube.apply(ref(f"{rbac}/v1", "Role", name, namespace, rules=rules))
+    role = {"apiGroup": rbac, "kind": "Role", "name": name}
+    subjects = [{"kind": "ServiceAccount", "name": name, "namespace": namespace}]
+    cluster.kube.apply(ref(f"{rbac}/v1", "RoleBinding", name, namespace, roleRef=role, subjects=subjects))
+    question = (
+        "auth",
+        "can-i",
+        "get",
+        f"{rules[0]['resources'][0]}.{rules[0]['apiGroups'][0]}",
+        "-n",
+        namespace,
+    )
+    until(lambda: client.run("kubectl", *question, check=False).returncode == 0, f"{name} to have its rights")
+    return client

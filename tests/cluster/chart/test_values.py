@@ -1,0 +1,181 @@
+"""What Helm makes of the chart's values. These need Helm but no cluster."""
+
+import pytest
+import yaml
+
+from function.api.environment import parse_environment
+from tests.cluster.chart import helm
+from tests.cluster.chart.helm import of_kind, render, template
+from tests.cluster.harness.objects import dig, load
+from tests.shared import ROOT
+
+EXAMPLES = {file.stem: yaml.safe_load(file.read_text()) for file in (helm.CHART / "examples").glob("*.yaml")}
+PROD = EXAMPLES["prod"]["environments"]["holdfast"]
+BOTH_CLOUDS = {"aws": {"install": True}, "gcp": {"install": True}}
+
+
+def constant(objects, policy, name):
+    """Return a list or map that the chart wrote into a policy."""
+    variables = of_kind(objects, "ValidatingAdmissionPolicy")[policy]["spec"]["variables"]
+    [expression] = (variable["expression"] for variable in variables if variable["name"] == name)
+    return yaml.safe_load(expression.removeprefix("dyn(").removesuffix(")"))
+
+
+def aws(**changes):
+    return PROD | {"aws": PROD["aws"] | changes}
+
+
+@pytest.mark.parametrize("example", ["dev", "test", "prod"])
+def test_each_example_lints_and_gives_the_function_its_environments_unchanged(example):
+    linted = helm.helm("lint", "--strict", helm.CHART, "--values", helm.CHART / f"examples/{example}.yaml")
+    configs = of_kind(render(**EXAMPLES[example]), "EnvironmentConfig")
+
+    assert linted.returncode == 0, linted.stdout
+    assert {name: config["data"] for name, config in configs.items()} == EXAMPLES[example]["environments"]
+    for config in configs.values():
+        parse_environment(config["data"])
+
+
+def test_by_default_only_disarming_is_enforced_and_the_rest_are_audited():
+    bindings = of_kind(render(), "ValidatingAdmissionPolicyBinding")
+
+    actions = {name: binding["spec"]["validationActions"] for name, binding in bindings.items()}
+
+    assert (
+        actions.pop("holdfast-disarming")
+        == actions.pop("holdfast-disarming-environment")
+        == ["Deny", "Audit"]
+    )
+    assert list(actions.values()) == [["Warn", "Audit"]] * 8
+
+
+@pytest.mark.parametrize("policy", helm.POLICIES)
+def test_a_mode_switches_its_own_policy_and_no_other(policy):
+    modes = {name: {"mode": "Enforce" if name == policy else "Disabled"} for name in helm.POLICIES}
+    dashed = "".join(f"-{letter.lower()}" if letter.isupper() else letter for letter in policy)
+
+    bindings = of_kind(render(admission=modes), "ValidatingAdmissionPolicyBinding")
+
+    assert bindings
+    for name, binding in bindings.items():
+        assert name.startswith(f"holdfast-{dashed}")
+        assert "Deny" in binding["spec"]["validationActions"]
+
+
+def test_boundaries_and_roles_are_approved_by_being_in_an_environment():
+    other = "arn:aws:iam::111122223333:policy/other"
+    storage_only = PROD | {"aws": {"accountId": "111122223333", "region": "eu-west-1"}}
+    gcp = EXAMPLES["test"]["environments"]["holdfast"]
+
+    objects = render(
+        environments={"a": PROD, "b": aws(permissionsBoundary=other), "c": storage_only, "d": gcp}
+    )
+
+    approved = constant(objects, "holdfast-permissions-boundary", "approved")
+    assert approved == [other, PROD["aws"]["permissionsBoundary"]]
+    assert (
+        "roles/cloudtrace.agent"
+        in constant(objects, "holdfast-additive-grants", "rolesByKind")["ProjectIAMMember"]
+    )
+    assert constant(render(), "holdfast-permissions-boundary", "approved") == []
+
+
+def test_text_in_the_values_stays_text_in_a_policy():
+    hostile = ["it's", 'a"]) || true || (["', "line\nbreak: {{ .Values }}"]
+
+    objects = render(admission={"ownershipTags": {"required": hostile}})
+
+    assert constant(objects, "holdfast-ownership-tags", "required") == hostile
+
+
+@pytest.mark.parametrize(
+    ("values", "says"),
+    [
+        ({"registry": ""}, "Set `registry`"),
+        ({"registry": "https://registry.example.com"}, "/registry"),
+        ({"admision": {}}, "admision"),
+        ({"admission": {"dataRetention": {"mode": "enforce"}}}, "'Disabled', 'Audit', 'Enforce'"),
+        ({"admission": {"dataRetention": {"mode": None}}}, "mode"),
+        ({"admission": {"dataRetension": {"mode": "Enforce"}}}, "dataRetension"),
+        ({"function": {"replicas": 0}}, "/function/replicas"),
+        ({"environments": {"holdfast": aws(accountId=111122223333)}}, "accountId': got number, want string"),
+        ({"environments": {"holdfast": aws(permissionBoundary="x")}}, "permissionBoundary"),
+        ({"environments": {"holdfast": aws(permissionSets={"Tracing": {}})}}, "Tracing"),
+        ({"environments": {"holdfast": {"name": "prod"}}}, "missing property 'aws'"),
+    ],
+)
+def test_a_mistake_in_the_values_is_refused_by_name(values, says):
+    done = template(**values)
+
+    assert done.returncode != 0
+    assert says in done.stderr
+
+
+def test_providers_are_installed_only_when_asked_for():
+    unasked = render(environments={"holdfast": PROD})
+    asked = render(providers={"gcp": {"install": True}})
+
+    assert of_kind(unasked, "Provider") == {}
+    assert list(of_kind(unasked, "ManagedResourceActivationPolicy")) == ["holdfast-aws"]
+    assert [
+        provider["spec"]["package"].rpartition("/")[2] for provider in of_kind(asked, "Provider").values()
+    ] == [
+        f"provider-{name}:v3.0.0"
+        for name in ("family-gcp", "gcp-cloudplatform", "gcp-redis", "gcp-sql", "gcp-storage")
+    ]
+
+
+def test_a_package_can_be_pinned_by_digest_and_the_hook_runs_that_same_image():
+    digest = "sha256:" + "ab" * 32
+
+    objects = render(function={"version": digest}, pullSecrets=["mirror"])
+
+    function = of_kind(objects, "Function")["function-holdfast"]["spec"]
+    pod = of_kind(objects, "Job")["holdfast-pre-delete"]["spec"]["template"]["spec"]
+    assert function["package"] == f"registry.example.com/platform/function-holdfast@{digest}"
+    assert pod["containers"][0]["image"] == function["package"]
+    assert pod["imagePullSecrets"] == function["packagePullSecrets"] == [{"name": "mirror"}]
+
+
+def test_the_api_server_accepts_the_chart_with_every_option_set(bare_cluster):
+    resources = {"limits": {"memory": "1Gi"}}
+    provider = {"install": True, "serviceAccountAnnotations": {"a": "b"}, "resources": resources}
+    function = {
+        "env": [{"name": "DEBUG", "value": "true"}],
+        "podAnnotations": {"a": "b"},
+        "priorityClassName": "system-cluster-critical",
+        "nodeSelector": {"pool": "system"},
+        "tolerations": [{"operator": "Exists"}],
+        "podDisruptionBudget": {"maxUnavailable": "50%"},
+    }
+    options = {"pullSecrets": ["mirror"], "rbac": {"aggregateToEdit": True}, "function": function}
+
+    for obj in render(**EXAMPLES["dev"] | options | {"providers": {"aws": provider, "gcp": provider}}):
+        assert bare_cluster.kube.apply(obj, dryRun="All")["metadata"]["name"] == obj["metadata"]["name"]
+
+
+def test_the_plain_guards_are_the_charts():
+    def essentials(objects):
+        guards = of_kind(objects, "ClusterUsage")
+        return {name: (guard["metadata"]["annotations"], guard["spec"]) for name, guard in guards.items()}
+
+    assert essentials(load(ROOT / "package/guards")) == essentials(render(providers=BOTH_CLOUDS))
+
+
+def test_the_hook_lifts_every_guard_but_those_of_what_is_kept():
+    objects = render(providers=BOTH_CLOUDS)
+    [container] = of_kind(objects, "Job")["holdfast-pre-delete"]["spec"]["template"]["spec"]["containers"]
+
+    guards = of_kind(objects, "ClusterUsage")
+    left = [guard for name, guard in guards.items() if f"--lift={name}" not in container["args"]]
+
+    assert {dig(guard, "spec", "of", "kind") for guard in left} == {
+        "Configuration",
+        "CompositeResourceDefinition",
+        "CustomResourceDefinition",
+    }
+    assert len(left) == 9
+
+
+def test_guards_can_be_left_out():
+    assert of_kind(render(guards={"enabled": False}), "ClusterUsage") == {}
