@@ -42,8 +42,17 @@ def readiness(case: Case) -> Verdict:
     return READY
 
 
+def orders_deletion(observed: Observed) -> bool:
+    """Say whether this is a Usage that makes one of the claim's parts go before another.
+
+    It does that job while terminating too, so it is left to wait. In a namespace that is being deleted
+    no new one could replace it, and the parts would go in any order.
+    """
+    return observed.read("spec", "replayDeletion") is True
+
+
 def _staying(case: Case) -> Verdict | None:
-    if not case.observed.deleted_at:
+    if not case.observed.deleted_at or orders_deletion(case.observed):
         return None
     if error := provider_error(case.observed):
         return failing(Reason.STUCK_DELETING, f"is being deleted: {quotable(error, case.secrets)}")

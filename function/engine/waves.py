@@ -5,6 +5,7 @@ from enum import Enum, auto
 
 from function.engine.blueprint import Form
 from function.engine.observed import Observed
+from function.engine.readiness import orders_deletion
 from function.engine.refusals import Refusals, is_due
 from function.engine.slots import Slot
 from function.engine.turnover import Standing
@@ -49,8 +50,10 @@ def schedule(
 
 
 def must_go(form: Form, observed: Observed | None) -> bool:
-    """Say whether this is a terminating Usage. While composed it waits for its user, which is staying."""
-    return form is Form.USAGE and observed is not None and bool(observed.deleted_at)
+    """Say whether a Usage must be let go: while composed, a terminating one waits for its user for ever."""
+    if form is not Form.USAGE or observed is None:
+        return False
+    return bool(observed.deleted_at) and not orders_deletion(observed)
 
 
 def _too_early(slot: Slot, slots: Sequence[Slot]) -> bool:

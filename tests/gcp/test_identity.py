@@ -7,6 +7,7 @@ import pytest
 from function.api import names
 from function.clouds.gcp import grants
 from function.clouds.gcp import identity as accounts
+from function.engine import waves
 from tests.day_two.steps import hand_over
 from tests.gcp.steps import members
 from tests.world import bucket, cache, database, identity, use
@@ -182,14 +183,23 @@ def test_a_renamed_service_account_is_a_new_grant_with_no_gap_and_no_edit(world)
     assert members(world) == [("roles/iam.workloadIdentityUser", f"{POOL}[shop/pay]")]
 
 
-def test_a_usage_of_the_account_that_is_deleted_by_hand_is_made_again(world):
+def _delete_the_usages_first(world):
+    """Do as the deletion of a namespace may. Return whether the same Usage still guards the account."""
     claim = world.up(identity())
     before = claim.part("order/")["metadata"]["uid"]
-
     claim.delete_part("order/")
+    assert claim.settle().ready
+    return guarded(claim) and claim.part("order/")["metadata"]["uid"] == before
 
-    assert (claim.settle().ready, guarded(claim)) == (True, True)
-    assert claim.part("order/")["metadata"]["uid"] != before
+
+def test_a_terminating_usage_goes_on_guarding_the_account(world):
+    assert _delete_the_usages_first(world)
+
+
+def test_twin_letting_it_go_needs_a_new_one_which_a_terminating_namespace_refuses(world, monkeypatch):
+    monkeypatch.setattr(waves, "orders_deletion", lambda usage: False)
+
+    assert not _delete_the_usages_first(world)
 
 
 def test_a_cache_in_use_cannot_be_deleted_though_it_has_no_grant(world):
