@@ -43,10 +43,6 @@ class Fetcher:
         self._answers = request.answers
         self._namespace = request.claim.namespace
         self.asked: dict[str, Selector] = {}
-        # A part once asked for is asked for until the reconcile ends. An answer can change what is
-        # wanted, and requirements that came and went would never settle.
-        for key, api_version, kind, name in self._answered_parts():
-            self.ask_part(key, (api_version, kind), name)
 
     def ask(self, requirement: str, selector: Selector) -> Observed | None:
         """Ask for an object. The answer counts only after `wait`."""
@@ -69,11 +65,7 @@ class Fetcher:
             raise NotFetchedError
 
     def found_parts(self) -> Iterator[tuple[str, Observed]]:
-        """Yield each object found under a part's name, with that part's key."""
-        for key, api_version, kind, name in self._answered_parts():
-            if found := self.ask_part(key, (api_version, kind), name):
-                yield key, found
-
-    def _answered_parts(self) -> list[list[str]]:
-        words = (name.split(" ")[1:] for name in sorted(self._answers) if name.startswith(_PART))
-        return [each for each in words if len(each) == 4]
+        """Yield each object found under a part's name, with that part's key. It asks for nothing."""
+        for requirement, found in self._answers.items():
+            if found and requirement.startswith(_PART):
+                yield requirement.split(" ")[1], found

@@ -65,4 +65,8 @@ def find_live(request: Request, memory: Memory, fetcher: Fetcher, kinds: Kinds) 
         for key, found in fetcher.found_parts()
         if key not in parts and standing(found, request.claim) is Standing.CURRENT
     }
+    # These can change what is wanted, so they stay asked for, or the requirements might never settle.
+    # No other answer may: Crossplane 2.4 starts each reconcile with the last one's requirements.
+    for key, found in unlinked.items():
+        fetcher.ask_part(key, found.type, found.name)
     return Live(parts | unlinked, frozenset(unlinked))

@@ -191,3 +191,14 @@ def test_a_name_that_somebody_else_has_taken_since_is_forgotten(world):
 
 def test_a_settled_storage_claim_asks_for_nothing(world, storage):
     assert not world.up(storage()).response().HasField("requirements")
+
+
+def test_lookups_end_even_if_crossplane_repeats_the_last_reconciles_requirements(aws):
+    claim = aws.add(bucket()).reconcile()
+    earlier = claim.response().requirements
+    assert earlier.resources
+    request = aws.call(claim.settle().ref)[0]
+    for name, selector in earlier.resources.items():
+        request.required_resources[name].items.add().resource.update(aws.lookup(selector)[0])
+
+    assert not aws.answer(request).HasField("requirements")
