@@ -36,6 +36,7 @@ def command(
 ) -> None:
     """Serve the function to Crossplane."""
     logging.configure(logging.Level.DEBUG if debug else logging.Level.INFO)
+    _check(address, max_recv_message_size, max_send_message_size)
     credentials: Any = None if insecure else _credentials(tls_certs_dir)
     telemetry = Telemetry()
     _serve_metrics(telemetry, metrics_address, address)
@@ -52,6 +53,16 @@ def command(
         raise click.ClickException(
             f"cannot listen on {address}: it is in use, or not a HOST:PORT here"
         ) from None
+
+
+def _check(address: str, *message_sizes: int | None) -> None:
+    """Refuse what gRPC would take for something else: it wraps a port around, and overflows on a size."""
+    port = address.rpartition(":")[2]
+    if port.isdecimal() and int(port) > 65535:
+        raise click.ClickException(f"cannot listen on {address}: the highest port is 65535")
+    for size in message_sizes:
+        if size is not None and not 0 < size < 2048:
+            raise click.ClickException(f"a message size is in MB, from 1 to 2047, not {size}")
 
 
 def _credentials(folder: str | None) -> grpc.ServerCredentials:

@@ -48,3 +48,12 @@ def test_a_second_server_does_not_share_the_port_of_the_first(tmp_path):
 
 def test_an_address_with_no_valid_port_is_named():
     assert "127.0.0.1:grpcs" in failure("--insecure", address="127.0.0.1:grpcs")
+
+
+def test_a_port_that_grpc_would_wrap_around_is_refused():
+    assert "65535" in failure("--insecure", address="127.0.0.1:94430")
+
+
+@pytest.mark.parametrize("flag", ["--max-recv-message-size=0", "--max-send-message-size=4096"])
+def test_a_message_size_that_cannot_work_is_refused(flag):
+    assert "from 1 to 2047" in failure("--insecure", flag)
