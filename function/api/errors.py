@@ -62,10 +62,14 @@ def validate(model: type[M], data: object, at: Path = ()) -> M:
         details = sorted(error.errors(include_url=False), key=lambda detail: str(detail["loc"]))
         # Suggestions are slow, and nobody reads past the first few.
         problems = [
-            Problem((*at, *detail["loc"]), _explain(model, detail) if index < 50 else detail["msg"])
+            Problem((*at, *_location(detail)), _explain(model, detail) if index < 50 else detail["msg"])
             for index, detail in enumerate(details)
         ]
         raise InvalidError(problems) from None
+
+
+def _location(detail: ErrorDetails) -> Path:
+    return tuple(step for step in detail["loc"] if step != "[key]")
 
 
 def _without_nulls(data: object) -> object:

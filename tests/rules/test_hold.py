@@ -131,3 +131,9 @@ def test_an_inline_environment_refuses_a_claim_that_names_another(aws, named, re
 
     assert (pipeline.fatal(response) is not None) == refused
     assert ("'holdfast-environment'" in str(response).replace('"', "'")) != refused
+
+
+def test_a_bad_key_in_a_map_is_named_as_the_user_wrote_it(aws):
+    aws.configure(aws={"permissionSets": {"Own": {"policyArns": ["arn:aws:iam::aws:policy/X"]}}})
+
+    assert "data.aws.permissionSets.Own: must be" in aws.add(bucket()).reconcile().message
