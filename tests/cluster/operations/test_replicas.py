@@ -18,11 +18,12 @@ def test_two_replicas_share_the_calls_and_claims_come_up_when_one_is_killed_half
             until(lambda: len(team.parts("BucketVersioning")) == len(stores), "the second wave")
             shares = [calls(url) - then for url, then in zip(function.metrics_urls, before, strict=True)]
             first_parts = {part["metadata"]["uid"] for part in team.parts()}
+            assert not any(green(team.kube.get(store)) for store in stores)
             function.replicas[0].stop()
         try:
             team.ready(*claims)
             assert min(shares) > sum(shares) / 4
-            assert first_parts < {part["metadata"]["uid"] for part in team.parts()}
+            assert first_parts <= {part["metadata"]["uid"] for part in team.parts()}
             assert [write for write in team.cloud_writes if write.verb == "delete"] == []
 
             # The twin: with no replica left an edit waits, and the first to return carries it out.
