@@ -316,6 +316,7 @@ def test_an_import_that_pods_could_not_log_in_to_stalls_with_instructions(world,
     world.password()
 
     claim = imported(world, changes, **spec)
+    world.wait(GRACE)
 
     assert (claim.state, claim.keys("binding/"), world.cloud.writes) == (("Stalled", "Unreachable"), [], [])
     assert advice in claim.message
@@ -326,7 +327,7 @@ def test_a_claim_that_must_exist_makes_no_empty_database_in_the_instance_it_find
 
     claim = world.add(database(mustExist=True)).settle()
 
-    assert (claim.reason, claim.in_cloud("sql-database")) == ("Unreachable", None)
+    assert (claim.reason, claim.in_cloud("sql-database")) == ("Missing", None)
 
 
 def test_full_opens_iam_login_at_once_but_never_makes_an_empty_database(world):

@@ -133,7 +133,7 @@ def _without_the_database_name(world):
 def test_a_copy_under_the_wrong_database_name_stalls(world):
     claim = _without_the_database_name(world)
 
-    assert (claim.state, claim.keys("binding/")) == (("Stalled", "Unreachable"), [])
+    assert (claim.state, claim.keys("binding/")) == (("Stalled", "Missing"), [])
     assert 'has no database "app"' in claim.message
 
 

@@ -1,5 +1,7 @@
 """A DatabaseClaim on Cloud SQL: the instance, the database and user in it, and how to connect."""
 
+from dataclasses import replace
+
 from function.api.claims import DatabaseClaim, SecretKeyRef
 from function.api.gcp import Gcp
 from function.api.reasons import Reason
@@ -14,7 +16,7 @@ from function.clouds.common.binding import (
 from function.clouds.gcp.instance import IAM_FLAG, NAME_LENGTH, NETWORK, SQL, allows_iam, instance
 from function.clouds.gcp.network import SameNetwork, network
 from function.engine.arming import is_observing
-from function.engine.blueprint import Blueprint, HoldError, Kind, Lifecycle, Part, Pending
+from function.engine.blueprint import Blueprint, HoldError, Kind, Lifecycle, Part, Pending, Severity
 from function.engine.paths import text
 from function.engine.scope import Scope
 
@@ -43,7 +45,10 @@ def describe(claim: DatabaseClaim, scope: Scope[Gcp]) -> Blueprint:
     # has no use for the password, and stays managed.
     first = store if "database" in scope.observed else unless_password_missing(store, ref, scope)
     secret, outputs = _connection(claim, scope, name)
-    return Blueprint([[first], contents, [secret]], outputs, claim.binding_name)
+    # Of equally bad parts the first is reported, and instructions say more than "missing" does.
+    instructs = isinstance(secret, Pending) and secret.severity is Severity.STALLED
+    later = [[secret, *contents]] if instructs else [contents, [secret]]
+    return Blueprint([[first], *later], outputs, claim.binding_name)
 
 
 def inside(name: str, scope: Scope[Gcp]) -> dict[str, str]:
@@ -78,7 +83,10 @@ def _connection(
     claim: DatabaseClaim, scope: Scope[Gcp], name: str
 ) -> tuple[Part | Pending, dict[str, str] | None]:
     """Return the Secret and the outputs."""
-    if obstacle := _obstacle(claim, scope, name):
+    # One that has been there before is the engine's to report, after its grace period.
+    if scope.missing("sql-database") and not scope.shown("sql-database", "instance"):
+        return _without_database(claim, name), None
+    if is_observing(scope) and (obstacle := _obstacle(claim, scope, name)):
         return unreachable(claim, obstacle), None
     type_, port, query = _ENGINES[claim.spec.engine]
     facts = {
@@ -102,15 +110,19 @@ def _connection(
     return binding(claim, scope, type_, {**facts, "uri": uri(type_, facts, query)}), outputs
 
 
+def _without_database(claim: DatabaseClaim, name: str) -> Pending:
+    pending = unreachable(
+        claim,
+        f'{name} has no database "{claim.spec.database_name}". Create the claim again with the right '
+        f"spec.databaseName. To list them, run: gcloud sql databases list --instance {name}",
+    )
+    # An import has only been misnamed. After a restore or a rebuild, the data may really be gone.
+    return pending if claim.spec.import_name else replace(pending, reason=Reason.MISSING)
+
+
 def _obstacle(claim: DatabaseClaim, scope: Scope[Gcp], name: str) -> str:
-    """Say what keeps pods out that Holdfast will not change by itself, and what to do about it."""
-    # One that has been there before is the engine's to report, after its grace period.
-    if scope.missing("sql-database") and not scope.shown("sql-database", "instance"):
-        return (
-            f'{name} has no database "{claim.spec.database_name}". Create the claim again with the right '
-            f"spec.databaseName. To list them, run: gcloud sql databases list --instance {name}"
-        )
-    if not is_observing(scope) or not scope.shown("database", "databaseVersion"):
+    """Say what keeps pods out of an instance that Holdfast may not change, and what to do about it."""
+    if not scope.shown("database", "databaseVersion"):
         return ""
     if not SameNetwork(network(scope)).holds(scope.shown("database", NETWORK)):
         return (
