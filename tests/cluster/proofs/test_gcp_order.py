@@ -2,36 +2,74 @@
 
 import pytest
 
-from tests.cluster.harness.objects import terminating
+from tests.cluster.harness.objects import condition, is_true, ref, terminating
 from tests.cluster.harness.team import Team, cloud_name
 from tests.cluster.harness.waiting import throughout, until
 from tests.cluster.proofs.steps import GRANT_KINDS
 
 pytestmark = pytest.mark.side_by_side
 
+USAGE = ("protection.crossplane.io/v1beta1", "Usage")
+
 
 def deleted_while_revocations_hang(team, identity, delete):
     [_, identity] = team.bring_up(team.claim("BucketClaim"), identity)
     for kind in GRANT_KINDS["gcp"]:
         team.faults.lag(team.namespace, "delete", kind)
-    delete(identity)
+    delete(team, identity)
     until(lambda: any(map(terminating, team.parts("BucketIAMMember"))), "the grants' deletion to begin")
     return cloud_name(identity)
 
 
-@pytest.mark.parametrize("how", ["Background", "Foreground", "Namespace"])
+def reconciled(team, claim):
+    def tried(found):
+        return condition(found, "Synced").get("observedGeneration") == found["metadata"]["generation"]
+
+    team.kube.wait(claim, tried, "reconciled")
+
+
+def delete_the_namespace_with_the_claim_last(team, identity):
+    """The namespace controller takes kinds in no fixed order. A Usage from outside forces the worst one."""
+    ends = {
+        "of": (identity["apiVersion"], identity["kind"], {"name": "checkout", "namespace": team.namespace}),
+        "by": ("v1", "ConfigMap", {"name": team.namespace}),
+    }
+    spec = {
+        end: dict(zip(("apiVersion", "kind", "resourceRef"), to, strict=True)) for end, to in ends.items()
+    }
+    usage = ref(*USAGE, team.namespace, "default", spec=spec)
+    team.kube.apply_all([ref("v1", "ConfigMap", team.namespace, "default"), usage])
+    team.kube.wait(usage, lambda found: is_true(found, "Ready"), "ready")
+
+    team.kube.delete(team.home)
+    until(
+        lambda: all(map(terminating, team.kube.list(*USAGE, team.namespace))), "the Usages' deletion", every=1
+    )
+    # Two reconciles, so that one has surely seen them terminating.
+    for owner in ("billing", "payments"):
+        team.kube.patch(identity, {"spec": {"owner": owner}})
+        reconciled(team, identity)
+    team.kube.delete(usage)
+
+
+DELETIONS = {
+    "background": lambda team, identity: team.kube.delete(identity, "Background"),
+    "foreground": lambda team, identity: team.kube.delete(identity, "Foreground"),
+    "namespace_claim_last": delete_the_namespace_with_the_claim_last,
+}
+
+
+@pytest.mark.parametrize("how", DELETIONS)
 def test_the_account_waits_for_its_grants_and_no_deleted_member_is_left(plane, how):
     with Team(plane, "gcp", "grants-first") as team:
-
-        def delete(identity):
-            team.kube.delete(*([team.home] if how == "Namespace" else [identity, how]))
-
-        account = deleted_while_revocations_hang(team, team.identity(team.claim("BucketClaim")), delete)
+        account = deleted_while_revocations_hang(
+            team, team.identity(team.claim("BucketClaim")), DELETIONS[how]
+        )
 
         def account_exists():
             return any(line.startswith("account") for line in team.cloud.leftovers(account))
 
-        throughout(account_exists, "the account outlasts its grants", seconds=10)
+        throughout(account_exists, "the account outlasts its grants", seconds=15)
         team.faults.lift_all(team.namespace)
         until(lambda: not team.parts("ServiceAccount"), "the account to go")
         assert team.cloud.leftovers(account) == []
@@ -40,7 +78,7 @@ def test_the_account_waits_for_its_grants_and_no_deleted_member_is_left(plane, h
 def test_twin_without_usages_the_account_goes_first_and_its_grants_stay_behind(plane, twins):
     with Team(plane, "gcp", "account-first") as team:
         identity = twins.without("usage", team.identity(team.claim("BucketClaim")))
-        account = deleted_while_revocations_hang(team, identity, team.kube.delete)
+        account = deleted_while_revocations_hang(team, identity, DELETIONS["background"])
 
         until(lambda: not team.parts("ServiceAccount"), "the account to go")
         team.faults.lift_all(team.namespace)
