@@ -1,5 +1,6 @@
 """One table of states, each reached by the real function, and what Argo CD and Flux make of it."""
 
+import copy
 import itertools
 
 import pytest
@@ -35,6 +36,25 @@ def edited_during_the_call(world):
     for name in ("Ready", "Synced"):
         claim.condition(name)["observedGeneration"] = claim.body["metadata"]["generation"]
     return claim
+
+
+def between_writes(claim):
+    """Crossplane writes the status first, and the conditions a moment later."""
+    conditions = copy.deepcopy(claim.status["conditions"])
+    claim.reconcile().status["conditions"] = conditions
+    assert claim.status["observedGeneration"] == claim.body["metadata"]["generation"]
+    return claim
+
+
+def failing_beside_the_old_conditions(world):
+    claim = ready(world)
+    world.cloud.failing["bucket"] = "AccessDenied"
+    world.controllers()
+    return between_writes(claim)
+
+
+def edited_beside_the_old_conditions(world):
+    return between_writes(ready(world).edit(versioning=True))
 
 
 def updating(world):
@@ -116,6 +136,12 @@ def paused(world):
     return ready(world).edit({names.PAUSED: "true"})
 
 
+def unpaused_and_unseen(world):
+    claim = ready(world)
+    world.mark(claim.body, "Synced", False, "ReconcilePaused")
+    return claim
+
+
 def refused_then_fixed_while_paused(world):
     claim = refused_outright(world).edit({names.PAUSED: "false"}, size="small")
     world.mark(claim.body, "Synced", False, "ReconcilePaused")
@@ -128,6 +154,8 @@ STATES = [
     (provisioning, "Progressing", "bucket"),
     (edited_and_unseen, "Progressing", "current spec"),
     (edited_during_the_call, "Progressing", "current spec"),
+    (failing_beside_the_old_conditions, "Progressing", "AccessDenied"),
+    (edited_beside_the_old_conditions, "Progressing", "Ready and Synced"),
     (updating, "Progressing", "versioning"),
     (retrying, "Progressing", "AccessDenied"),
     (stalled, "Degraded", "AccessDenied"),
@@ -144,6 +172,7 @@ STATES = [
     (function_down, "Progressing", "connection refused"),
     (another_step_unready, "Progressing", "dashboard"),
     (paused, "Suspended", names.PAUSED),
+    (unpaused_and_unseen, "Progressing", "Ready and Synced"),
     (refused_then_fixed_while_paused, "Progressing", "current spec"),
 ]
 
@@ -161,7 +190,7 @@ def test_both_engines_give_the_right_verdict_whatever_the_order_of_conditions(re
     for body in in_every_order(reach(World()).body):
         status, message = argo(body)
         assert (status, flux(body)) == (health, FLUX[health])
-        assert says in message.replace("Bucket", "bucket").replace("bucketVersioning", "versioning")
+        assert says in message
 
 
 @pytest.mark.parametrize(

@@ -148,6 +148,12 @@ def test_a_change_that_will_not_be_made_is_refused(plan, given, old, new, says):
     assert says in changes[f"refused {new['metadata']['name']}"]["said"]
 
 
+@pytest.mark.parametrize(("cloud", "action"), [("aws", "update sessions"), ("gcp", "refused sessions")])
+def test_what_can_change_is_the_clouds_to_say(plan, cloud, action):
+    _, changes = plan([environment(cloud), cache()], [environment(cloud), cache(highAvailability=True)])
+    assert list(changes) == [action]
+
+
 def test_a_confirmed_expiry_counts_as_destroying_data_and_a_longer_one_does_not(plan):
     shorter = annotated(bucket(expireAfterDays=30), {names.CONFIRM_EXPIRY: "30"})
     for new, expected in ((shorter, 2), (bucket(expireAfterDays=365), 0)):
