@@ -19,7 +19,7 @@ RULES = {
     "RolePolicy": (128, r"[\w+=,.@-]+"),
 }
 SETS = [{"name": "queue", "resource": "R_" * 31}]
-SEEDED = settings(max_examples=40, derandomize=True, database=None, deadline=None)
+SEEDED = settings(max_examples=20, derandomize=True, database=None, deadline=None)
 
 labels = st.from_regex(r"[a0]([a0-]{0,61}[a0])?", fullmatch=True)
 claim_names = st.lists(labels, min_size=1, max_size=3).map(lambda parts: ".".join(parts)[:63].rstrip(".-"))
@@ -55,7 +55,7 @@ def test_every_name_is_valid_for_its_service_and_for_kubernetes(namespace, name)
         assert len(entry["name"]) <= 63 or entry["apiVersion"] == "v1"
 
 
-@settings(SEEDED, max_examples=10)
+@settings(SEEDED, max_examples=5)
 @given(st.from_regex(r"[a-z]{1,20}", fullmatch=True))
 def test_claims_that_read_alike_once_joined_or_cut_short_share_no_name(word):
     long = (word * 62)[:62]

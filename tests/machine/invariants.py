@@ -128,7 +128,8 @@ def a_needed_part_is_never_dropped(call):
         working = {
             key
             for key, part in call.live.items()
-            if facts.is_grant(key, part, prefix) and facts.holds(part, "Ready")
+            # Cloud SQL's login grant rightly goes when the database moves to a password.
+            if facts.is_grant(key, part, prefix) and facts.holds(part, "Ready") and "/login/" not in key
         }
         assert not working or working & call.desired.keys(), f"{prefix} loses its only working grant"
 
@@ -137,11 +138,13 @@ def ready_means_every_part_is_ready(call):
     if call.status["phase"] != "Ready":
         assert call.response.desired.composite.ready, "Crossplane is not told that the claim is unready"
         return
+    # A Usage that orders a deletion does its work just as well while it is terminating.
+    working = call.live | {k: p for k, p in call.controlled.items() if dig(p, "spec.replayDeletion")}
     for key, part in call.controlled.items():
-        assert part["kind"] == "Job" or (key in call.live and key in call.desired), f"{key} is still there"
+        assert part["kind"] == "Job" or (key in working and key in call.desired), f"{key} is still there"
     for key, part in call.desired.items():
-        assert key in call.live, f"{key} does not exist"
-        observed = call.live[key]
+        assert key in working, f"{key} does not exist"
+        observed = working[key]
         assert [observed.get(top) for top in ("spec", "data")] == [part.get("spec"), part.get("data")], key
         if policies(part) - {"Observe"}:
             _assert_in_force(call, key, observed)

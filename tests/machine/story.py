@@ -205,7 +205,10 @@ class Story:
         days = claim["spec"].get("expireAfterDays")
         if days and claim["metadata"]["annotations"].get(names.CONFIRM_EXPIRY) != str(days):
             yield "ExpiryNotConfirmed"
-        if "importName" in claim["spec"] and "passwordSecretRef" not in claim["spec"]:
+        # Holdfast may not make a login in a store that it has imported or only observes.
+        if claim["kind"] != "BucketClaim" and (
+            "importName" in claim["spec"] or facts.is_observing(world, claim)
+        ):
             yield "Unreachable"
 
     def _delete_everything(self):

@@ -14,7 +14,8 @@ SETTINGS = settings(
     stateful_step_count=15,
     database=None,
     deadline=None,
-    phases=[Phase.generate, Phase.shrink],
+    # Shrinking a story takes minutes, so only a longer search does it.
+    phases=[Phase.generate, Phase.shrink] if "HOLDFAST_STORIES" in os.environ else [Phase.generate],
     report_multiple_bugs=False,
     suppress_health_check=list(HealthCheck),
 )
