@@ -8,13 +8,31 @@ demo: $(VENV)/.installed ## Take the example shop from nothing to Ready over gRP
 	$(BIN)/python examples/demo.py
 
 test: $(VENV)/.installed-test ## Run every test that needs only Python
-	$(BIN)/python -m pytest --ignore=tests/cluster
+	$(BIN)/python -m pytest --ignore=tests/cluster --numprocesses=auto --maxprocesses=8 --dist=loadfile --quiet
 
-.PHONY: test-cluster
+.PHONY: test-cluster cluster-proofs cluster-others
+PROOFS := tests/cluster/proofs tests/cluster/day_two
 
 test-cluster: $(VENV)/.installed-test $(VENV)/.installed-cluster ## Run real Crossplane; ARGS go to pytest
 	.ci/tools
+ifdef ARGS
 	VENV=$(VENV) tests/cluster/run $(ARGS)
+else
+	$(MAKE) --jobs=2 --keep-going --output-sync --no-print-directory cluster-proofs cluster-others
+endif
+
+# Two halves, each in a network of its own, because both spend much of their time waiting.
+cluster-proofs:
+	VENV=$(VENV) tests/cluster/run --durations=5 $(PROOFS)
+
+cluster-others:
+	VENV=$(VENV) tests/cluster/run --durations=15 $(PROOFS:%=--ignore=%)
+
+.PHONY: bench-cluster
+
+bench-cluster: $(VENV)/.installed-test $(VENV)/.installed-cluster ## Measure CLAIMS (100) claims on real Crossplane
+	.ci/tools ip etcd kubernetes crossplane-core kube-state-metrics
+	VENV=$(VENV) tests/cluster/run benchmarks/scale.py --quiet --capture=no
 
 lint: $(VENV)/.installed-lint $(VENV)/.installed-test ## Run ruff, mypy and the import contracts
 	$(BIN)/ruff check .
