@@ -5,6 +5,7 @@ import json
 import pytest
 
 from function.api import names
+from function.local.simulation.cluster import ref_of
 from tests.cluster.chart import bare
 from tests.cluster.chart.verdicts import creating
 from tests.world import CLOUDS, World, armed, bucket, cache, database, identity, use
@@ -52,6 +53,13 @@ def a_held_preview(world):
     world.settle()
 
 
+def a_preview_whose_namespace_is_going(world):
+    world.configure(ephemeral=True, allowDestroy=[])
+    preview = world.up(bucket(deletionPolicy="Delete"))
+    world.delete(ref_of(preview.parts["bucket"]))
+    world.reconcile(preview.ref)
+
+
 def a_standby(world):
     world.up(*STORES)
     world.configure(management="Observe")
@@ -75,7 +83,16 @@ def kube(bare_cluster):
 
 @pytest.mark.parametrize("cloud", CLOUDS)
 @pytest.mark.parametrize(
-    "story", [a_shop, arming_and_disarming, a_hold, a_held_preview, a_standby, an_import_and_its_handover]
+    "story",
+    [
+        a_shop,
+        arming_and_disarming,
+        a_hold,
+        a_held_preview,
+        a_preview_whose_namespace_is_going,
+        a_standby,
+        an_import_and_its_handover,
+    ],
 )
 def test_no_policy_objects_to_anything_that_holdfast_composes(kube, cloud, story):
     world = Recorded(cloud)

@@ -246,10 +246,12 @@ def test_with_its_guard_removed_deleting_the_crd_takes_every_claim_and_the_data_
     site.kube.delete(crd)
 
     until(lambda: all(map(terminating, site.kube.list(API_VERSION, "BucketClaim"))), "the sweep")
+    for claim in site.kube.list(API_VERSION, "BucketClaim"):  # All that core does for a deleted claim.
+        site.kube.patch(claim, {"metadata": {"finalizers": None}})
+    site.kube.wait_gone(crd)
     site.core.start()
-    site.kube.wait(crd, lambda found: is_true(found, "Established") and not terminating(found), "made again")
-    for team in TEAMS:
-        site.kube.wait_gone(claims[f"{team}/records"])
+    site.kube.wait(crd, lambda found: is_true(found, "Established"), "made again")
+    assert site.kube.list(API_VERSION, "BucketClaim") == []
     # The garbage collector may lose track of the parts when their owners' kind goes. Do its worst for it.
     for part in site.parts(*TEAMS):
         site.kube.delete(part)

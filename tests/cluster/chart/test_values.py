@@ -151,7 +151,9 @@ def test_the_api_server_accepts_the_chart_with_every_option_set(bare_cluster):
     options = {"pullSecrets": ["mirror"], "rbac": {"aggregateToEdit": True}, "function": function}
 
     for obj in render(**EXAMPLES["dev"] | options | {"providers": {"aws": provider, "gcp": provider}}):
-        assert bare_cluster.kube.apply(obj, dryRun="All")["metadata"]["name"] == obj["metadata"]["name"]
+        # Under another manager's name, its lists would be merged with those of the installed release.
+        stored = bare_cluster.kube.apply(obj, manager="helm", dryRun="All")
+        assert stored["metadata"]["name"] == obj["metadata"]["name"]
 
 
 def test_the_plain_guards_are_the_charts():
