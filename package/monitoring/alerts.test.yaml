@@ -76,19 +76,23 @@ tests:
               summary: Deleting BucketClaim shop/armed would destroy its data.
               runbook_url: docs/runbook.md#holdfastclaimarmed
 
-  - name: a breaker that stays open alerts; one that a bring-up opened does not
+  - name: a breaker that keeps dropping events alerts; one that a bring-up opened does not
     interval: 1m
     input_series:
-      - {series: 'holdfast_claim_condition{kind="BucketClaim", namespace="shop", name="busy", owner="pay", type="Responsive"}', values: 0x20}
-      - {series: 'holdfast_claim_condition{kind="BucketClaim", namespace="shop", name="new", owner="pay", type="Responsive"}', values: 0x6 1x13}
+      - series: circuit_breaker_events_total{controller="composite/bucketclaims.holdfast.fn.crossplane.io", result="Dropped"}
+        values: 0+90x30
+      - series: circuit_breaker_events_total{controller="composite/identityclaims.holdfast.fn.crossplane.io", result="Dropped"}
+        values: 0 400x29
+      - series: circuit_breaker_events_total{controller="composite/identityclaims.holdfast.fn.crossplane.io", result="Allowed"}
+        values: 0+90x30
     alert_rule_test:
-      - {alertname: HoldfastBreakerOpen, eval_time: 6m, exp_alerts: []}
+      - {alertname: HoldfastBreakerOpen, eval_time: 10m, exp_alerts: []}
       - alertname: HoldfastBreakerOpen
-        eval_time: 20m
+        eval_time: 25m
         exp_alerts:
-          - exp_labels: {severity: warning, kind: BucketClaim, namespace: shop, name: busy, owner: pay}
+          - exp_labels: {severity: warning, controller: composite/bucketclaims.holdfast.fn.crossplane.io}
             exp_annotations:
-              summary: Crossplane is dropping events for BucketClaim shop/busy.
+              summary: An open circuit breaker keeps dropping events for composite/bucketclaims.holdfast.fn.crossplane.io.
               runbook_url: docs/runbook.md#holdfastbreakeropen
 
   - name: claims that are reconciled but no longer reported alert; a kind that nobody uses does not

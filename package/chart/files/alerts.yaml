@@ -51,14 +51,18 @@ groups:
           summary: "Deleting {{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} would destroy its data."
           runbook_url: docs/runbook.md#holdfastclaimarmed
 
-      # An ordinary bring-up can open the breaker once, for five minutes.
+      # Not Responsive=False: an ordinary bring-up can open a breaker, and it stays open until the claim's
+      # next event. Keeping one open by noise takes an event a second.
       - alert: HoldfastBreakerOpen
-        expr: max by (kind, namespace, name, owner) (holdfast_claim_condition{type="Responsive"}) == 0
+        expr: |
+          sum by (controller) (
+            rate(circuit_breaker_events_total{controller=~"composite/.+[.]holdfast[.]fn[.]crossplane[.]io", result="Dropped"}[10m])
+          ) > 0.5
         for: 15m
         labels:
           severity: warning
         annotations:
-          summary: "Crossplane is dropping events for {{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }}."
+          summary: "An open circuit breaker keeps dropping events for {{ $labels.controller }}."
           runbook_url: docs/runbook.md#holdfastbreakeropen
 
       # Without the series, every other alert on claims and parts is silent.

@@ -8,7 +8,7 @@ import pytest
 
 from function.api import manifests
 from tests.cluster.chart import helm
-from tests.cluster.harness.objects import condition, ref, terminating
+from tests.cluster.harness.objects import ref, terminating
 from tests.cluster.harness.team import Team
 from tests.cluster.harness.waiting import until
 from tests.cluster.operations.prometheus import EVERYTHING, Prometheus
@@ -46,7 +46,7 @@ class BadDay:
         self.kube, self.team, self.prometheus = team.kube, team, prometheus
         self._count = itertools.count(1)
         self.kube.apply(team.claim("BucketClaim", "lost", environment="nowhere"))
-        held, self.noisy, leaving, *_ = team.bring_up(
+        held, _, leaving, *_ = team.bring_up(
             team.claim("BucketClaim", "held"),
             team.claim("BucketClaim", "noisy"),
             team.identity(name="leaving", permissionSets=[]),
@@ -57,19 +57,11 @@ class BadDay:
         team.faults.fail(team.namespace, "delete", "Role")
         self.kube.delete(leaving)
         until(lambda: terminating(*team.parts("Role")), "the role to be on its way out")
-        self._open_the_breaker()
+        [self.noisy] = (part for part in team.parts("Bucket") if "noisy" in part["metadata"]["name"])
+        for _ in range(100):  # As many events as the breaker lets through.
+            self._touch(self.noisy)
         self.oversized = self._oversized_claim()
         team.stalled(held, "ExpiryNotConfirmed")
-
-    def _open_the_breaker(self):
-        [part] = (p for p in self.team.parts("Bucket") if "noisy" in p["metadata"]["name"])
-
-        def dropping():
-            for _ in range(30):
-                self._touch(part)
-            return condition(self.kube.get(self.noisy), "Responsive")["status"] == "False"
-
-        until(dropping, "the breaker to open")
 
     def _oversized_claim(self):
         """Have a Composition fetch more than a request may hold, so that the calls themselves fail."""
@@ -86,7 +78,8 @@ class BadDay:
 
     def go_on(self):
         """Repeat the events that alerts count, so that some fall inside any window."""
-        self._touch(self.oversized)
+        for obj in (self.oversized, *[self.noisy] * 10):
+            self._touch(obj)
         self.kube.delete(self.team.home, dryRun="All")
         killed = {
             "name": "package-runtime",
