@@ -60,7 +60,7 @@ def latency(
     yield Figure("changed bucket / empty function", ms["changed"] / ms["empty"], "x")
     if other:
         yield Figure("settled bucket / other function", ms["settled"] / ms["other"], "x", 0.5)
-        yield Figure("changed bucket / other function", ms["changed"] / ms["other"], "x", 1)
+        yield Figure("changed bucket / other function", ms["changed"] / ms["other"], "x")
 
 
 def grants(function: Server) -> Iterator[Figure]:

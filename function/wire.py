@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
-from google.protobuf.struct_pb2 import Struct, Value
+from google.protobuf.struct_pb2 import NULL_VALUE, Struct, Value
 
 from function.engine.observed import Observed
 from function.engine.outcome import Outcome
@@ -85,6 +85,34 @@ def _plain_value(value: Value) -> Any:
             return None
 
 
+def _fill(struct: Struct, values: Mapping[str, Any]) -> None:
+    """A quicker `Struct.update`: it does not clear each new value first, and tries text first."""
+    fields = struct.fields
+    for key, value in values.items():
+        if isinstance(value, str):
+            fields[key].string_value = value
+        else:
+            _set(fields[key], value)
+
+
+def _set(target: Value, value: Any) -> None:
+    if isinstance(value, dict):
+        target.struct_value.SetInParent()
+        _fill(target.struct_value, value)
+    elif isinstance(value, str):
+        target.string_value = value
+    elif isinstance(value, list):
+        target.list_value.Clear()
+        for item in value:
+            _set(target.list_value.values.add(), item)
+    elif isinstance(value, bool):
+        target.bool_value = value
+    elif value is None:
+        target.null_value = NULL_VALUE
+    else:
+        target.number_value = value
+
+
 def decode(req: fnv1.RunFunctionRequest, now: float) -> Request:
     """Turn a request into the engine's input."""
     return Request(
@@ -118,12 +146,12 @@ def encode(outcome: Outcome, req: fnv1.RunFunctionRequest) -> fnv1.RunFunctionRe
     for key, emitted in outcome.resources.items():
         resource = rsp.desired.resources[key]
         resource.Clear()
-        resource.resource.update(emitted.manifest)
+        _fill(resource.resource, emitted.manifest)
         resource.ready = fnv1.READY_TRUE if emitted.ready else fnv1.READY_FALSE
 
     composite = rsp.desired.composite
     if outcome.status:
-        composite.resource.get_or_create_struct("status").update(outcome.status)
+        _fill(composite.resource, {"status": outcome.status})
     # Never set ready: other steps keep their say.
     if outcome.phase != "Ready":
         composite.ready = fnv1.READY_FALSE
