@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from function.api import names
 from function.api.claims import Claim, parse_claim
 from function.api.environment import parse_environment
 from function.api.errors import InvalidError
+from function.engine.paths import mapping, mappings
 from function.local.documents import Document, InputError
 from function.local.pipeline import Object
 from function.local.simulation import provider
@@ -24,6 +25,8 @@ class Source:
 
     document: Document
     claim: Claim
+    # The Input of Holdfast's step, if the claim names a Composition that is among the manifests.
+    step_input: Object | None = None
 
     @property
     def ref(self) -> Ref:
@@ -52,17 +55,19 @@ class Planned:
     warnings: list[str]
 
 
-def find(documents: Iterable[Document], namespace: str = "default") -> Sources:
+def find(documents: Sequence[Document], namespace: str = "default") -> Sources:
     """Pick out and validate claims and environments. Raise `InputError` with every fault found."""
     claims: dict[Ref, Source] = {}
     configs: dict[str, list[Document]] = {}
     faults: list[str] = []
+    inputs = {each.name: _step_input(each) for each in documents if each.kind == "Composition"}
     for document in documents:
         if document.kind == names.ENVIRONMENT_KIND:
             configs.setdefault(document.name, []).append(document)
         elif _is_claim(document):
             try:
-                source = Source(document, parse_claim(_in_namespace(document, namespace)))
+                step_input = inputs.get(str(document.get("spec", "crossplane", "compositionRef", "name")))
+                source = Source(document, parse_claim(_in_namespace(document, namespace)), step_input)
             except InvalidError as error:
                 faults += _located(document, error)
                 continue
@@ -100,6 +105,7 @@ def load_into(cluster: Cluster, sources: Sources, token: str = "unknown") -> Non
         cluster.apply(
             {"apiVersion": names.API_VERSION, "kind": claim.kind, "metadata": metadata, "spec": spec}
         )
+        cluster.inputs[source.ref] = source.step_input
         if ref := spec.get("passwordSecretRef"):
             passwords.setdefault((claim.namespace, ref["name"]), {})[ref["key"]] = token
     for (namespace, name), values in passwords.items():
@@ -130,6 +136,11 @@ def plan(sources: Sources, cluster: Cluster | None = None) -> list[Planned]:
 def _is_claim(document: Document) -> bool:
     """Take near misses for claims too, so that a typo is an error rather than an empty plan."""
     return "holdfast" in document.api_version.lower() and document.kind != "Input"
+
+
+def _step_input(composition: Document) -> Object | None:
+    inputs = (mapping(step.get("input")) for step in mappings(composition.get("spec", "pipeline")))
+    return next((each for each in inputs if each.get("apiVersion") == names.INPUT_API_VERSION), None)
 
 
 def _in_namespace(document: Document, namespace: str) -> Object:

@@ -197,3 +197,10 @@ def test_a_path_that_does_not_exist_is_named(tmp_path):
     result = plan(tmp_path / "shpo")
     assert result.exit_code == 1
     assert "shpo" in result.stderr
+
+
+def test_an_environment_inlined_in_the_claims_own_composition_is_used():
+    result = CliRunner().invoke(cli, ["plan", str(ROOT / "examples/pipeline")])
+
+    assert result.exit_code == 0, result.output
+    assert "hf-shop-reports-" in result.stdout

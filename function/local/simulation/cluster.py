@@ -57,6 +57,8 @@ class Cluster:
         self.function = function
         self.now = START
         self.objects: dict[Ref, Object] = {}
+        # The Input of Holdfast's step, for claims whose Composition has one.
+        self.inputs: dict[Ref, Object | None] = {}
         # Clusters with different seeds give out different UIDs.
         self._created = seed << 64
         # The annotations of each object's last apply: the next one removes those it no longer has.
@@ -121,9 +123,8 @@ class Cluster:
                 details = pipeline.secret_data(claim.namespace, secret["name"], self.lookup)
                 observed.resources[key].connection_details.update(details or {})
         function = self.function or self.answer
-        return pipeline.settle(
-            function, pipeline.first_request(_step(claim.kind), observed, self.lookup), self.lookup
-        )
+        step = {**_step(claim.kind), "input": self.inputs.get(claim)}
+        return pipeline.settle(function, pipeline.first_request(step, observed, self.lookup), self.lookup)
 
     def reconcile(self, claim: Ref) -> fnv1.RunFunctionResponse:
         """Reconcile a claim once."""
