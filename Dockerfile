@@ -15,6 +15,8 @@ FROM ${BASE_IMAGE}
 LABEL org.opencontainers.image.title=function-holdfast org.opencontainers.image.licenses=Apache-2.0
 COPY --from=build /venv /venv
 ENV PATH=/venv/bin:/usr/local/bin:/usr/bin:/bin PYTHONUNBUFFERED=1
+# With an arena for each of gRPC's threads, a burst of calls leaves several megabytes behind.
+ENV MALLOC_ARENA_MAX=1
 # The user that Crossplane runs functions as.
 USER 2000:2000
 EXPOSE 9443 8080

@@ -1,5 +1,6 @@
 """Function servers on loopback, and a client that spends as little as it can on each call."""
 
+import os
 import re
 import socket
 import subprocess
@@ -12,6 +13,7 @@ from pathlib import Path
 import grpc
 
 METHOD = "/apiextensions.fn.proto.v1.FunctionRunnerService/RunFunction"
+AS_IN_THE_IMAGE = {"MALLOC_ARENA_MAX": "1"}
 OPTIONS = [("grpc.enable_http_proxy", 0)]
 
 
@@ -55,9 +57,8 @@ class Server:
 def running(command: list[str]) -> Iterator[Server]:
     """Start a server, and yield it as soon as it listens."""
     address = free_address()
-    with subprocess.Popen(
-        [*command, "--insecure", "--address", address], stdout=subprocess.DEVNULL
-    ) as process:
+    command = [*command, "--insecure", "--address", address]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | AS_IN_THE_IMAGE) as process:
         try:
             deadline = time.monotonic() + 60
             while not _listens(address):

@@ -9,7 +9,7 @@ from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from function.engine.outcome import Outcome
 
-MAX_BYTES = 10 * 1024 * 1024
+MAX_BYTES = 8 * 1024 * 1024
 # What Python spends on an entry besides the response.
 _OVERHEAD = 600
 

@@ -18,6 +18,7 @@ function:
   podDisruptionBudget:
     enabled: true
     maxUnavailable: 1
+  # The measured peak plus headroom; see docs/performance.md.
   resources:
     requests:
       cpu: 100m
