@@ -6,12 +6,16 @@ import time
 PATIENCE = int(os.environ.get("HOLDFAST_PATIENCE", 300))
 
 
+class GaveUpError(AssertionError):
+    """What was waited for did not happen in time."""
+
+
 def until(check, what, timeout=PATIENCE, every=0.25):
     """Return the first true result of `check`. `what` is text, or a function that gives it on failure."""
     deadline = time.monotonic() + timeout
     while not (result := check()):
         if time.monotonic() > deadline:
-            raise AssertionError(f"waited {timeout} s for {what() if callable(what) else what}")
+            raise GaveUpError(f"waited {timeout} s for {what() if callable(what) else what}")
         time.sleep(every)
     return result
 

@@ -1,13 +1,13 @@
 """No stored version of a claim reads green for a spec that the cloud has not applied."""
 
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
 from tests.cluster.harness.objects import dig, is_true
 from tests.cluster.harness.team import Team, green
-from tests.cluster.harness.waiting import until
+from tests.cluster.harness.waiting import GaveUpError, until
 from tests.cluster.proofs import SCENARIO
 from tests.cluster.proofs.steps import BUCKET_GRANT, reported
 
@@ -92,15 +92,22 @@ def test_twin_without_the_guard_an_edit_reads_green_before_it_is_applied(plane, 
     with Team(plane, cloud, "false-green") as team:
         claim = twins.without(guard, team.claim("CacheClaim"))
         team.bring_up(claim)
-        claim["spec"]["size"] = "medium"
 
-        with team.faults.lag(team.namespace, "update"), team.kube.watch(claim) as watch:
-            edit = team.kube.apply(claim)["metadata"]["generation"]
+        # An edit that meets a claim which is briefly unready anyway has no old green to stand beside.
+        assert any(shows_a_green(team, claim, size, check) for size in ("medium", "large", "small") * 2)
 
-            until(
-                lambda: any(check(v) and v["metadata"]["generation"] == edit for v in watch.versions),
-                "a green",
-            )
+
+def shows_a_green(team, claim, size, check):
+    team.ready(claim)
+    claim["spec"]["size"] = size
+    with team.faults.lag(team.namespace, "update"), team.kube.watch(claim) as watch, suppress(GaveUpError):
+        edit = team.kube.apply(claim)["metadata"]["generation"]
+        return until(
+            lambda: any(check(v) and v["metadata"]["generation"] == edit for v in watch.versions),
+            "a green",
+            30,
+        )
+    return False
 
 
 def test_a_failing_provider_turns_a_claim_unready_with_the_cause_until_it_recovers(plane, cloud):

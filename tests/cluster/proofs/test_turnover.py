@@ -1,6 +1,7 @@
 """What core leaves out of `observed`: a predecessor's parts, parts on their way out, strangers' objects."""
 
 import base64
+import time
 
 import pytest
 
@@ -74,7 +75,13 @@ def replace_without_access(team, identity):
         manifest["metadata"] = identity["metadata"] | {"resourceVersion": version}
         return not refusal(lambda: team.kube.replace(manifest))
 
+    def woken():
+        team.kube.patch(identity, {"metadata": {"annotations": {"example.com/nudge": str(time.time())}}})
+        return condition(team.kube.get(identity), "Synced")["reason"] != "ReconcilePaused"
+
     until(replaced, "a replace without a conflict")
+    # A paused claim has no timer, and an open breaker lets only one event through in 30 s.
+    until(woken, "core to see that the claim is no longer paused", every=2)
 
 
 @pytest.mark.parametrize("guarded", [True, False], ids=["revoked", "twin-without-lookups-kept"])
