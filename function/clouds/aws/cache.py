@@ -4,9 +4,8 @@ from typing import Any
 
 from function.api.aws import Aws
 from function.api.claims import CacheClaim
-from function.api.cloud import InstanceSize
 from function.clouds.common.binding import binding, unknown_binding, unless_password_missing, unreachable, uri
-from function.clouds.common.sections import needed, pick_size, with_size
+from function.clouds.common.sections import machine_types, needed, pick_size, with_size
 from function.engine.arming import is_observing
 from function.engine.blueprint import Blueprint, Kind, Lifecycle, Part, Pending
 from function.engine.expect import Present, VersionAtLeast, version_passed
@@ -14,14 +13,7 @@ from function.engine.scope import Scope
 
 NAME_LENGTH = 40
 # Frozen: changing one would resize every cache that uses it.
-SIZES = {
-    name: InstanceSize.model_construct(instance_type=node_type)
-    for name, node_type in {
-        "small": "cache.t4g.small",
-        "medium": "cache.m7g.large",
-        "large": "cache.r7g.xlarge",
-    }.items()
-}
+SIZES = machine_types(small="cache.t4g.small", medium="cache.m7g.large", large="cache.r7g.xlarge")
 
 ELASTICACHE = "elasticache.aws.m.upbound.io/v1beta1"
 USER = Kind(ELASTICACHE, "User", Lifecycle.DATA, owner_tags="tagsAll", immutable=("userName",))

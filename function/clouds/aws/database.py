@@ -6,10 +6,9 @@ from typing import Any
 from function.api import names
 from function.api.aws import Aws, AwsDatabases
 from function.api.claims import DatabaseClaim, RestoreFrom
-from function.api.cloud import InstanceSize
 from function.api.reasons import Reason
 from function.clouds.common.binding import binding, unknown_binding, unless_password_missing, unreachable, uri
-from function.clouds.common.sections import needed, pick_size, with_size
+from function.clouds.common.sections import machine_types, needed, pick_size, with_size
 from function.engine import naming
 from function.engine.arming import is_observing
 from function.engine.blueprint import Blueprint, Guard, HoldError, Kind, Lifecycle, Part, Pending, States
@@ -19,14 +18,7 @@ from function.engine.scope import Scope
 
 NAME_LENGTH = 63
 # Frozen: changing one would resize every database that uses it.
-SIZES = {
-    name: InstanceSize.model_construct(instance_type=instance_class)
-    for name, instance_class in {
-        "small": "db.t4g.small",
-        "medium": "db.m7g.large",
-        "large": "db.r7g.xlarge",
-    }.items()
-}
+SIZES = machine_types(small="db.t4g.small", medium="db.m7g.large", large="db.r7g.xlarge")
 _MIN_GB, _MAX_GB = 20, 65536
 
 INSTANCE = Kind(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from function.api.cloud import Size
+from function.api.cloud import InstanceSize, Size
 from function.api.errors import suggest
 from function.api.reasons import Reason
 from function.engine.blueprint import HoldError, Part
@@ -25,6 +25,11 @@ def needed(value: T | None, field: str, scope: Scope[Any]) -> T:
             Reason.INVALID_ENVIRONMENT, f'environment "{name}" has no {field}, which {scope.claim.kind}s need'
         )
     return value
+
+
+def machine_types(**by_size: str) -> dict[str, InstanceSize]:
+    """Return built-in sizes that are nothing but a machine type."""
+    return {name: InstanceSize.model_construct(instance_type=type_) for name, type_ in by_size.items()}
 
 
 def pick_size(name: str, built_in: Mapping[str, S], added: Mapping[str, S]) -> S:

@@ -7,7 +7,7 @@ from function.api.claims import DatabaseClaim, DatabaseSpec
 from function.api.cloud import InstanceSize
 from function.api.gcp import Gcp, GcpDatabases
 from function.api.reasons import Reason
-from function.clouds.common.sections import pick_size, with_size
+from function.clouds.common.sections import machine_types, pick_size, with_size
 from function.clouds.gcp.labels import labels
 from function.clouds.gcp.network import SameNetwork, network
 from function.clouds.gcp.restore import restored
@@ -20,14 +20,7 @@ from function.engine.scope import Scope
 # With the longest project id, this stays within the 98 characters of `project:instance`.
 NAME_LENGTH = 63
 # Frozen: changing one would resize every database that uses it.
-SIZES = {
-    name: InstanceSize.model_construct(instance_type=tier)
-    for name, tier in {
-        "small": "db-custom-1-3840",
-        "medium": "db-custom-2-7680",
-        "large": "db-custom-4-26624",
-    }.items()
-}
+SIZES = machine_types(small="db-custom-1-3840", medium="db-custom-2-7680", large="db-custom-4-26624")
 FINAL_BACKUP_DAYS = 30
 _MIN_GB = 10
 _MAX_LOG_DAYS = 7
