@@ -5,7 +5,6 @@ from typing import Any
 
 from function.api.reasons import Reason
 from function.engine import clock
-from function.engine.blueprint import Severity
 from function.engine.faults import provider_error, quotable
 from function.engine.observed import Observed
 from function.engine.readiness import Case, readiness
@@ -23,8 +22,8 @@ def judge(
 ) -> Verdict:
     """Judge one slot. The message starts with what it is about."""
     # A part whose name is taken is never tried again, so an old refusal would hide that cause for ever.
-    tried = rendered and slot.standing is not Standing.TAKEN
-    refused = refusals.record(slot, rendered.digest, scope.now) if rendered and tried else None
+    taken = slot.standing is Standing.TAKEN
+    refused = refusals.record(slot, rendered.digest, scope.now) if rendered and not taken else None
     if refused:
         verdict = replace(
             stalled(Reason.REFUSED, f"was refused by the API server: {refused.error}"), refused=refused
@@ -84,4 +83,4 @@ def _outgoing(existing: Observed | None, scope: Scope[Any]) -> Verdict:
             return failing(Reason.STUCK_DELETING, f"cannot be removed: {quotable(error, scope.secrets)}")
         if clock.age(existing.deleted_at, scope.now) > scope.environment.failure_grace_seconds:
             return failing(Reason.STUCK_DELETING, "is still being removed. Check that its provider runs")
-    return Verdict(Severity.WAITING, "is being removed")
+    return waiting("is being removed")
