@@ -1,8 +1,6 @@
 """A cluster as a platform team has it: Crossplane under its own chart's RBAC, then one `helm install`."""
 
-import os
-import signal
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import yaml
 
@@ -97,14 +95,9 @@ class Installation:
             9443, FUNCTION_ADDRESS
         )
 
-    @contextmanager
     def slow_function(self):
         """Keep the function from answering, so that no edit takes effect until the block ends."""
-        os.kill(self._function.pid, signal.SIGSTOP)
-        try:
-            yield
-        finally:
-            os.kill(self._function.pid, signal.SIGCONT)
+        return self._function.suspended()
 
     def ready(self, claims):
         """Apply claims, and return them once all are Ready at their generation."""

@@ -1,11 +1,8 @@
 """Real Argo CD syncs examples/gitops to real Crossplane. The control plane is this module's own."""
 
 import copy
-import os
 import shutil
-import signal
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import pytest
 
@@ -101,14 +98,9 @@ def test_under_argo_cd(running, scenario):
     running[scenario].result()
 
 
-@contextmanager
 def slow(core):
     """Make Crossplane as slow as it is with a long queue, or in the middle of a restart."""
-    os.kill(core.process.pid, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        os.kill(core.process.pid, signal.SIGCONT)
+    return core.process.suspended()
 
 
 def test_with_crossplane_slow_argos_own_rule_sends_the_workload_early_and_ours_holds_it(plane, argo, example):
