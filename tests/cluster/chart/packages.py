@@ -11,6 +11,7 @@ import yaml
 
 from tests.cluster.harness.objects import load, ref
 from tests.cluster.harness.programs import tool
+from tests.cluster.harness.provider import usages
 from tests.cluster.packaging.packages import Registry, run
 from tests.shared import ROOT, shared
 
@@ -44,7 +45,7 @@ def _next_configuration():
 def _providers(registry):
     """Yield provider-upjet-aws's packages, with the metadata that they have."""
     crds = defaultdict(list)
-    for crd in load(*sorted(shared("crds/aws").glob("*.m.upbound.io_*.yaml"))):
+    for crd in [*load(*sorted(shared("crds/aws").glob("*.m.upbound.io_*.yaml"))), usages.definition("aws")]:
         service = crd["spec"]["group"].partition(".")[0]
         crds["provider-family-aws" if service == "aws" else f"provider-aws-{service}"].append(crd)
     family = {"provider": f"{registry}/crossplane-contrib/provider-family-aws", "version": ">=v0.0.0"}

@@ -8,9 +8,12 @@ from tests.cluster.harness.cluster import Cluster
 from tests.cluster.harness.functions import Function
 from tests.cluster.harness.kube import Kube
 from tests.cluster.harness.objects import load
+from tests.cluster.harness.provider import real, usages
 from tests.cluster.harness.provider.aws.cloud import account
-from tests.cluster.harness.provider.controller import Provider
+from tests.cluster.harness.provider.base import Provider
+from tests.cluster.harness.provider.controller import StandIn
 from tests.cluster.harness.provider.gcp.cloud import Gcp
+from tests.cluster.harness.provider.real.program import RealProvider
 from tests.shared import ROOT, shared
 
 CLOUDS = ("aws", "gcp")
@@ -43,7 +46,7 @@ def control_plane(folder, *, clouds=CLOUDS, replicas=1, definitions=True, core_f
 def install_provider_crds(cluster, clouds=CLOUDS, pattern="*.m.upbound.io_*.yaml"):
     """Install the providers' real CRDs; by default the namespaced kinds, which are those Holdfast uses."""
     files = [file for cloud in clouds for file in sorted(shared(f"crds/{cloud}").glob(pattern))]
-    cluster.kube.apply_all(load(*files))
+    cluster.kube.apply_all([*load(*files), *map(usages.definition, clouds)])
 
 
 def install_definitions(cluster):
@@ -53,6 +56,9 @@ def install_definitions(cluster):
 
 
 def start_provider(cluster, clouds=CLOUDS):
-    """Start the stand-in provider on a cluster that has the clouds' CRDs."""
+    """Start the stand-in, or the program in $HOLDFAST_PROVIDER, on a cluster that has the clouds' CRDs."""
+    if real.PROGRAM:
+        aws = cluster.cleanup.enter_context(account())
+        return cluster.cleanup.enter_context(RealProvider(cluster, aws))
     start = {"aws": lambda: cluster.cleanup.enter_context(account()), "gcp": Gcp}
-    return cluster.cleanup.enter_context(Provider(cluster.kube, [start[cloud]() for cloud in clouds]))
+    return cluster.cleanup.enter_context(StandIn(cluster.kube, [start[cloud]() for cloud in clouds]))

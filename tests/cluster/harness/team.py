@@ -46,7 +46,7 @@ class Team:
 
     def __init__(self, plane, cloud, label="team", *, environment_name=None, **data):
         self.kube, self.provider, self.faults = plane.kube, plane.provider, plane.provider.faults
-        self.cloud = plane.provider.clouds[cloud]
+        self.cloud = plane.provider.cloud(cloud)
         self.namespace = f"{re.sub('[^a-z]+', '-', label.lower())}-{cloud}-{next(_numbers)}"
         data = {"allowDestroy": [f"{self.namespace}/*"], "failureGraceSeconds": GRACE, **data}
         self.environment = environment(cloud, environment_name or self.namespace, **data)
@@ -58,7 +58,7 @@ class Team:
 
     def __exit__(self, *_):
         # Deleting the namespace would cost more than the scenario did: it lists every kind, several times.
-        self.faults.freeze(self.namespace)
+        self.provider.abandon(self.namespace)
         for kind in EXAMPLES:
             for claim in self.kube.list(names.API_VERSION, kind, self.namespace):
                 with suppress(ApiError):  # It was on its way out.
@@ -130,6 +130,10 @@ class Team:
     def store(self, claim):
         """Return what the cloud holds for a stored claim, or None."""
         return self.cloud.store(claim["kind"], cloud_name(claim))
+
+    def passwords(self, claim):
+        """Return the passwords that log in to a stored claim's database or cache."""
+        return self.cloud.passwords(claim["kind"], cloud_name(claim))
 
 
 def cloud_name(claim):

@@ -3,7 +3,8 @@
 import os
 import time
 
-PATIENCE = int(os.environ.get("HOLDFAST_PATIENCE", 300))
+# A real provider waits as it would for AWS: a cache alone takes four minutes.
+PATIENCE = int(os.environ.get("HOLDFAST_PATIENCE", 900 if os.environ.get("HOLDFAST_PROVIDER") else 300))
 
 
 class GaveUpError(AssertionError):

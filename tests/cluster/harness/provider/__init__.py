@@ -1,1 +1,1 @@
-"""The suite's one stand-in: a provider that behaves like provider-upjet-aws and -gcp, and its two clouds."""
+"""The stand-in for provider-upjet-aws and -gcp, its two clouds, and a way to run the real one instead."""

@@ -1,6 +1,7 @@
 """What both clouds have in common. Tests put the same questions to either:
 
 - `store(kind, name)`: a claim kind's store and settings, with what tells it from a re-created one; or None
+- `passwords(kind, name)`: the set of those that log in to a database or a cache
 - `put_object(bucket, key, text)` and `objects(bucket)`
 - `leftovers(identity)`: everything in IAM that mentions an identity's cloud name
 """
@@ -26,6 +27,10 @@ class Cloud:
 
     def __init__(self, *modules):
         self.services = [service(self) for module in modules for service in module.SERVICES]
+
+    def as_provider(self):
+        """Return the context in which the stand-in makes its calls."""
+        return self.lock
 
     def service(self, kind):
         return next(service for service in self.services if type(service) is kind)

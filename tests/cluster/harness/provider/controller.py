@@ -1,50 +1,40 @@
-"""The provider as a controller: it watches every managed kind and queues passes over their objects."""
+"""The stand-in as a controller: it watches every managed kind and queues passes over their objects."""
 
 import threading
 import time
 import traceback
-from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from contextlib import contextmanager
 
 from botocore.exceptions import ClientError
 
 from tests.cluster.harness.kube import ApiError
 from tests.cluster.harness.objects import ref
-from tests.cluster.harness.provider.faults import Faults
+from tests.cluster.harness.provider import usages
+from tests.cluster.harness.provider.base import Provider, Write
 from tests.cluster.harness.provider.reconciler import Memory, Pass
 from tests.cluster.harness.provider.service import CloudError
+from tests.cluster.harness.waiting import until
 
 WORKERS = 4
 
 
-class Write(NamedTuple):
-    """A change that was made in a cloud."""
-
-    verb: str
-    kind: str
-    name: str
-
-
-class Provider:
-    """Runs in threads of the test process, so tests can reach into its clouds.
+class StandIn(Provider):
+    """Runs in threads of the test process.
 
     The real one polls every ten minutes. This one looks again only when an object changes, when
     something failed, or on `poll`.
     """
 
     def __init__(self, kube, clouds):
-        self.kube, self.faults = kube, Faults(self.poll)
-        self.clouds = {cloud.name: cloud for cloud in clouds}
-        self.writes = defaultdict(list)  # By namespace.
-        self._services = {(s.group, s.kind): s for cloud in clouds for s in cloud.services}
-        self._objects, self._memories, self._due, self._busy = {}, defaultdict(Memory), {}, set()
-        self._changed, self._stopped, self._bugs = threading.Condition(), False, []
+        super().__init__(kube, clouds)
+        self._memories, self._due, self._busy, self._usages = defaultdict(Memory), {}, set(), set()
+        self._stopped, self._bugs, self._refused = False, [], Counter()
 
     def __enter__(self):
-        kinds = [ref(f"{group}/v1beta1", kind) for group, kind in self._services]
-        with ThreadPoolExecutor(len(kinds)) as pool:  # Each waits a second for the server's cache.
-            self._watches = list(pool.map(lambda kind: self.kube.watch(kind, self._on_event), kinds))
+        super().__enter__()
+        for cloud in self.clouds:
+            self._watches.append(self.kube.watch(ref(usages.api_version(cloud), usages.KIND), self._on_usage))
         self._workers = [threading.Thread(target=self._work, daemon=True) for _ in range(WORKERS)]
         for worker in self._workers:
             worker.start()
@@ -56,23 +46,30 @@ class Provider:
             self._changed.notify_all()
         for worker in self._workers:
             worker.join()
-        for watch in self._watches:
-            watch.close()
+        super().__exit__()
         assert not self._bugs, f"the stand-in provider has a bug:\n{self._bugs[0]}"
 
+    @contextmanager
+    def stopped(self, namespace):
+        with self.faults.freeze(namespace):
+            uids = {obj["metadata"]["uid"] for obj in self.objects(namespace)}
+            until(lambda: not uids & self._busy, "the passes that had begun", every=0.02)
+            for uid in uids:
+                self._memories.pop(uid, None)
+            yield
+
+    def refused_usages(self, namespace):
+        return self._refused[namespace]
+
+    def abandon(self, namespace):
+        self.faults.freeze(namespace)
+
     def poll(self, namespace):
-        """Look at the cloud again for everything in a namespace."""
         with self._changed:
             for obj in self.objects(namespace):
                 self._queue(obj["metadata"]["uid"], 0)
 
-    def objects(self, namespace):
-        """Return the managed resources in a namespace, as the watches last showed them."""
-        with self._changed:
-            return [obj for obj in self._objects.values() if obj["metadata"]["namespace"] == namespace]
-
     def running(self, namespace, verb, kind=None):
-        """Tell whether such an operation has begun and not yet reached the cloud."""
         with self._changed:
             objects = [obj for obj in self.objects(namespace) if kind in (None, obj["kind"])]
             operations = [self._memories[obj["metadata"]["uid"]].operation for obj in objects]
@@ -81,7 +78,7 @@ class Provider:
     def call(self, verb, service, obj, managed):
         if message := self.faults.error(verb, obj):
             raise CloudError(message)
-        with service.cloud.lock:
+        with service.cloud.as_provider():
             try:
                 result = getattr(service, verb)(managed)
             except ClientError as error:
@@ -98,10 +95,18 @@ class Provider:
                 self._remember(stored)
         return stored
 
-    def _remember(self, obj):
-        uid = obj["metadata"]["uid"]
-        versions = (self._objects.get(uid, obj), obj)
-        self._objects[uid] = max(versions, key=lambda version: int(version["metadata"]["resourceVersion"]))
+    def track(self, service, obj):
+        """Make sure that the object has its ProviderConfigUsage, or raise the API server's refusal."""
+        if obj["metadata"]["uid"] not in self._usages:
+            try:
+                self.kube.create(usages.usage(service.cloud.name, obj))
+            except ApiError as error:
+                self._refused[obj["metadata"]["namespace"]] += "being terminated" in error.message
+                if error.status != 409:  # Otherwise the watch is behind.
+                    raise
+
+    def _on_usage(self, event, usage):
+        (self._usages.discard if event == "DELETED" else self._usages.add)(usage["metadata"]["name"])
 
     def _on_event(self, event, obj):
         uid = obj["metadata"]["uid"]

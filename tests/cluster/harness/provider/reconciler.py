@@ -3,7 +3,8 @@
 import base64
 import copy
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from tests.cluster.harness.objects import condition, dig, ref, terminating
 from tests.cluster.harness.provider.service import EXTERNAL_NAME, TAG_MAPS, CloudError, Managed, replacement
@@ -14,15 +15,20 @@ SUPPORTED = set(
     map(frozenset, ("OCULD", "OCUD", "OCUL", "OCU", "OCDL", "OCL", "OCD", "OC", "OD", "OU", "OL", "OUL", "O"))
 )
 VANISHED = replacement("id", "", "")
+# Seconds before an update that changed nothing is sent again, as one is until RDS's maintenance window.
+REPEAT = 2
 
 
 @dataclass
 class Memory:
-    """What the provider keeps about one object between passes, and loses with it."""
+    """What the provider keeps about one object between passes, and loses with it or on a restart."""
 
     operation: tuple | None = None  # The verb, the Managed it was started with, and when.
     outcome: tuple | None = None  # The last operation's verb, and its error or None.
+    # What it last sent, or believes it did, of the values that it cannot read back.
     echoed: dict | None = None
+    secrets: dict = field(default_factory=dict)
+    last_update: tuple | None = None  # The Managed, and when it was sent.
     created: bool = False
     failures: int = 0
     published: dict = field(default_factory=dict)
@@ -38,6 +44,8 @@ class Pass:
         self.may = frozenset("OCULD" if "*" in policies else (policy[0] for policy in policies))
 
     def run(self):
+        # First of all, even for an object that it only has to let go of. A refusal leaves no trace on it.
+        self.provider.track(self.service, self.obj)
         if not self.may or dig(self.obj, "metadata", "annotations", "crossplane.io/paused") == "true":
             return self.finish("False", "ReconcilePaused")
         if self.may not in SUPPORTED:
@@ -55,21 +63,33 @@ class Pass:
         except CloudError as error:
             return self.fail(f"observe failed: failed to observe the resource: [{{0 {error} []}}]")
         if terminating(self.obj):
-            return self.let_go() if seen is None else self.begin("delete")
+            if len(self.obj["metadata"].get("finalizers", [])) > 1:
+                return 1  # The runtime waits for all others, such as that of a foreground deletion.
+            return (
+                self.let_go()
+                if seen is None
+                else self.begin("delete", self.service.with_initial(self.managed))
+            )
         return self.absent() if seen is None else self.present(seen)
 
     @property
     def managed(self):
-        fields = self.obj["spec"]["forProvider"]
+        spec = self.obj["spec"]
         name = dig(self.obj, "metadata", "annotations", EXTERNAL_NAME)
-        return Managed(
-            name, copy.deepcopy(fields), self.password(fields), self.obj["spec"].get("initProvider", {})
-        )
+        return Managed(name, copy.deepcopy(spec["forProvider"]), self.secrets, spec.get("initProvider", {}))
 
-    def password(self, fields):
-        reference = fields.get("passwordSecretRef") or fields.get("authTokenSecretRef")
-        if not reference:
-            return None
+    @cached_property
+    def secrets(self):
+        fields = self.obj["spec"].get("initProvider", {}) | self.obj["spec"]["forProvider"]
+        return {
+            name.removesuffix("SecretRef"): self.secret(reference)
+            for name, reference in (fields | fields.get("authenticationMode", {})).items()
+            if name.endswith("SecretRef")
+        }
+
+    def secret(self, reference):
+        if isinstance(reference, list):
+            return list(map(self.secret, reference))
         secret = self.provider.kube.get(
             ref("v1", "Secret", reference["name"], self.obj["metadata"]["namespace"])
         )
@@ -93,47 +113,61 @@ class Pass:
         self.save()
 
     def observe(self):
-        managed = self.managed
-        if self.memory.echoed is None:
-            self.memory.echoed = self.echo(managed)
-        if not managed.name and not self.memory.created:
+        managed, memory = self.service.with_initial(self.managed), self.memory
+        if not managed.name and not memory.created:
             return None
         seen = self.provider.call("read", self.service, self.obj, managed)
-        return None if seen is None else seen | self.memory.echoed
+        if seen is not None and memory.echoed is None:
+            # With no memory the provider believes its last status, or else the spec. A status has no
+            # secrets, so it takes the present ones for sent, whatever the cloud holds.
+            memory.echoed = self.echo(dig(self.obj, "status", "atProvider") or managed.fields)
+            memory.secrets = managed.secrets
+        return None if seen is None else seen | memory.echoed
 
-    def echo(self, managed):
-        return {name: value for name, value in managed.fields.items() if name in self.service.echoed}
+    def echo(self, fields):
+        return {name: value for name, value in fields.items() if name in self.service.echoed}
 
     def absent(self):
         if "C" in self.may:
-            if not self.memory.failures:
-                now = timestamp()
-                self.obj["metadata"].setdefault("annotations", {}).update(
-                    # Both are set as soon as the call is started, whatever comes of it.
-                    {f"crossplane.io/external-create-{stage}": now for stage in ("pending", "succeeded")}
-                )
-                self.save()
-            return self.begin("create")
+            # The call only starts an operation, so what is noted is how the one before it ended.
+            verb, error = self.memory.outcome or (None, None)
+            stages = ("pending", "failed" if verb == "create" and error else "succeeded")
+            self.obj["metadata"].setdefault("annotations", {}).update(
+                {f"crossplane.io/external-create-{stage}": timestamp() for stage in stages}
+            )
+            self.save()
+            return self.begin("create", self.service.with_initial(self.managed))
         if "U" in self.may:
             # The runtime falls through to an update from an empty state, which upjet refuses.
             return self.refuse(VANISHED)
         return self.fail("observe failed: external resource does not exist")
 
     def present(self, seen):
-        managed = self.managed
+        managed, memory = self.service.with_initial(self.managed, seen), self.memory
         if "L" in self.may:
             self.late_initialise(managed, seen)
         status = self.obj.setdefault("status", {})
         status["atProvider"] = overlaid(status.get("atProvider", {}), seen)
         self.set("Ready", "True", "Available")
-        self.publish(self.service.connection(managed, seen))
-        settled = self.service.up_to_date(managed, seen) and self.echo(managed) == self.memory.echoed
+        self.publish(self.service.connection(replace(managed, secrets=memory.secrets), seen))
+        asked, remembered = self.echo(managed.fields) | managed.secrets, memory.echoed | memory.secrets
+        settled = self.service.up_to_date(managed, seen) and asked == remembered
         if settled or "U" not in self.may:
             self.memory.outcome, self.memory.failures = ("observe", None), 0
             return self.report()
         if complaint := self.service.needs_replacing(managed, seen):
             return self.refuse(complaint)
-        return self.begin("update")
+        changed = {
+            name for name in asked | remembered if (asked.get(name) or None) != (remembered.get(name) or None)
+        }
+        managed = replace(managed, changed=frozenset(changed))
+        if (
+            memory.last_update
+            and memory.last_update[0] == managed
+            and time.monotonic() < memory.last_update[1] + REPEAT
+        ):
+            return self.report(again=REPEAT)
+        return self.begin("update", managed)
 
     def late_initialise(self, managed, seen):
         annotations = self.obj["metadata"].setdefault("annotations", {})
@@ -142,8 +176,8 @@ class Pass:
             self.obj["spec"]["forProvider"].setdefault(name, seen[name])
         self.save()
 
-    def begin(self, verb):
-        self.memory.operation = (verb, self.managed, time.monotonic())
+    def begin(self, verb, managed):
+        self.memory.operation = (verb, managed, time.monotonic())
         if verb != "update":
             self.set("Ready", "False", {"create": "Creating", "delete": "Deleting"}[verb], stamped=True)
         return self.report(again=0.1)
@@ -161,7 +195,9 @@ class Pass:
             self.memory.outcome = (verb, f"failed to {verb} the resource: [{{0 {error} []}}]")
         else:
             self.memory.outcome, self.memory.failures = (verb, None), 0
-            self.memory.echoed, self.memory.created = self.echo(managed), True
+            self.memory.echoed, self.memory.secrets = self.echo(managed.fields), managed.secrets
+            self.memory.created = True
+            self.memory.last_update = (managed, time.monotonic()) if verb == "update" else None
         return True
 
     def backoff(self):

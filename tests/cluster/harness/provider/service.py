@@ -21,9 +21,12 @@ class Managed:
 
     name: str
     fields: dict
-    password: str | None = None
+    # What its Secrets hold, by the reference's name without `SecretRef`.
+    secrets: dict = dataclasses.field(default_factory=dict)
     # From `initProvider`: sent on creation, and afterwards left as the cloud has them.
     initial: dict = dataclasses.field(default_factory=dict)
+    # The secrets and echoed fields that are not as the provider remembers them.
+    changed: frozenset = frozenset()
 
     def __getitem__(self, field):
         return self.fields[field]
@@ -38,7 +41,7 @@ class Service:
     group = kind = None
     # Changing one needs a replacement, which the provider refuses along with the rest of the update.
     immutable = ()
-    # The cloud never hears of these. The status repeats them from the provider's own state.
+    # The cloud never shows these. The status repeats them from the provider's own state.
     echoed = ()
     # The provider makes the external name. With none seeded it creates without looking first.
     generates_name = False
@@ -50,6 +53,10 @@ class Service:
 
     def key(self, managed):
         return managed.name
+
+    def with_initial(self, managed, seen=None):
+        """Return what is asked, with `initProvider` merged in unless `create` and `update` see to that."""
+        return managed
 
     def asked(self, managed):
         """Return the fields that reach the cloud as they are written."""
@@ -96,11 +103,13 @@ class Service:
         for field in self.immutable:
             old, new = dig(seen, *field.split(".")), managed.get(*field.split("."))
             if new is not None and old != new:
-                return replacement(re.sub("([A-Z])", r"_\1", field).lower(), old or "", new)
+                return replacement(field, old, new)
         return None
 
 
-def replacement(argument, old, new):
+def replacement(field, old, new):
+    argument = re.sub("([A-Z])", r"_\1", field).lower()
+    old, new = (json.dumps(v) if isinstance(v, bool) else v or "" for v in (old, new))
     return (
         "refuse to update the external resource because the following update requires replacing it: "
         f'cannot change the value of the argument "{argument}" from "{old}" to "{new}"'

@@ -1,1 +1,1 @@
-"""AWS: IAM, S3 and RDS in moto; ElastiCache and EKS, which moto lacks in part, in memory."""
+"""AWS: IAM, S3, RDS and ElastiCache in moto, and EKS in memory."""

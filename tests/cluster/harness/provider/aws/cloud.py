@@ -1,6 +1,6 @@
 """The AWS account, and the questions that tests put to it."""
 
-import copy
+import importlib
 import os
 from contextlib import contextmanager
 from functools import cached_property
@@ -8,8 +8,11 @@ from unittest import mock
 
 import boto3
 import moto
+from botocore.config import Config
+from moto.backends import get_backend
 
 from tests.cluster.harness.provider.aws import elasticache, iam, rds, s3
+from tests.cluster.harness.provider.aws.api import Api
 from tests.cluster.harness.provider.aws.common import ACCOUNT, REGION, stored_objects, unless_missing
 from tests.cluster.harness.provider.cloud import Cloud, locked
 from tests.cluster.harness.provider.service import Managed
@@ -18,6 +21,8 @@ from tests.cluster.harness.provider.service import Managed
 @contextmanager
 def account():
     """Give an account in which every boto3 call is answered by moto, inside this process."""
+    for service in ("s3", "rds", "elasticache"):  # Only now, because moto takes seconds to load them.
+        importlib.import_module(f"{__package__}.gaps.{service}")
     # Every cluster of a run shares moto's state, so one that ends must not reset it.
     core = {
         "reset_boto3_session": False,
@@ -37,11 +42,23 @@ class Aws(Cloud):
 
     def __init__(self):
         super().__init__(iam, s3, rds, elasticache)
+        self.api = Api()
         self._session = boto3.Session("moto", "moto", region_name=REGION)
 
-    iam = cached_property(lambda self: self._session.client("iam"))
-    s3 = cached_property(lambda self: self._session.client("s3"))
-    rds = cached_property(lambda self: self._session.client("rds"))
+    @locked
+    def client(self, service):
+        """Return a boto3 client, for doing by hand what somebody with rights in the account might."""
+        return self._session.client(service, config=Config(s3={"addressing_style": "path"}))
+
+    @contextmanager
+    def as_provider(self):
+        with self.lock, self.api.as_provider():
+            yield
+
+    iam = cached_property(lambda self: self.client("iam"))
+    s3 = cached_property(lambda self: self.client("s3"))
+    rds = cached_property(lambda self: self.client("rds"))
+    elasticache = cached_property(lambda self: self.client("elasticache"))
 
     @locked
     def store(self, kind, name):
@@ -56,18 +73,43 @@ class Aws(Cloud):
         return {service.kind: self.service(service).read(managed) for service in s3.SERVICES}
 
     def _cache(self, name):
-        cache = self.service(elasticache.ReplicationGroup).read(Managed(name, {}))
+        cache = self._read(elasticache.ReplicationGroup, name)
         if not cache:
             return None
-        groups = [
-            self.service(elasticache.UserGroup).records.get(key) for key in cache.get("userGroupIds", [])
-        ]
-        users = self.service(elasticache.User).records
-        logins = [users.get(key) for group in groups if group for key in group["userIds"]]
-        return copy.deepcopy({"cache": cache, "groups": groups, "users": logins})
+        groups = [self._read(elasticache.UserGroup, key) for key in cache["userGroupIds"] or []]
+        users = [self._read(elasticache.User, key) for group in groups if group for key in group["userIds"]]
+        return {"cache": cache, "groups": groups, "users": users}
+
+    def _read(self, service, name):
+        return self.service(service).read(Managed(name, {}))
 
     def _database(self, name):
         return self.service(rds.Instance).read(Managed(name, {"identifier": name}))
+
+    @locked
+    def passwords(self, kind, name):
+        """Also takes the kind `User`, for one ElastiCache user. A password that RDS manages is left out."""
+        caches = get_backend("elasticache")[ACCOUNT][REGION]
+        if kind == "DatabaseClaim":
+            held = [getattr(self._instance(name), "_master_user_password", None)]
+        elif kind == "User":
+            held = caches.users[name].passwords
+        else:
+            users = [caches.users[user["id"]] for user in self._cache(name)["users"] if user]
+            held = [caches.replication_groups[name].auth_token, *(p for u in users for p in u.passwords)]
+        return set(held) - {None}
+
+    @locked
+    def set_database_status(self, name, status):
+        self._instance(name).status = status
+
+    @locked
+    def open_maintenance_window(self, name):
+        """Apply the changes that a database has been keeping for its window."""
+        self._instance(name).update(apply_immediately=True)
+
+    def _instance(self, name):
+        return get_backend("rds")[ACCOUNT][REGION].databases[name]
 
     @locked
     def put_object(self, bucket, key, text):

@@ -1,10 +1,29 @@
 """What the AWS services share."""
 
+import dataclasses
+
 from botocore.exceptions import ClientError
 from moto.backends import get_backend
 
+from tests.cluster.harness.provider.service import Service
+
 ACCOUNT = "111122223333"
 REGION = "eu-west-1"
+
+
+class AwsService(Service):
+    def with_initial(self, managed, seen=None):
+        """Merge `initProvider` in. Once the resource exists, what only that has is as the cloud shows it."""
+        initial, fields = managed.initial, managed.fields
+        if seen is not None:
+            shown_tags = seen.get("tags") or {}
+            tags = {key: shown_tags[key] for key in initial.get("tags", {}) if key in shown_tags}
+            initial = {name: seen[name] for name in initial if seen.get(name) is not None}
+            initial |= {"tags": tags} if "tags" in fields else {}
+        tags = initial.get("tags", {}) | fields.get("tags", {})
+        return dataclasses.replace(
+            managed, fields=initial | fields | ({"tags": tags} if tags else {}), initial={}
+        )
 
 
 def unless_missing(call, **arguments):

@@ -1,12 +1,18 @@
 """Roles and their grants."""
 
-from tests.cluster.harness.provider.aws.common import ACCOUNT, tag_list, tags_shown, unless_missing
-from tests.cluster.harness.provider.service import Service, reformatted
+from tests.cluster.harness.provider.aws.common import (
+    ACCOUNT,
+    AwsService,
+    tag_list,
+    tags_shown,
+    unless_missing,
+)
+from tests.cluster.harness.provider.service import reformatted
 
 GROUP = "iam.aws.m.upbound.io"
 
 
-class Role(Service):
+class Role(AwsService):
     group, kind = GROUP, "Role"
     immutable = ("path",)
     echoed = ("forceDetachPolicies",)
@@ -51,7 +57,7 @@ class Role(Service):
         super().delete(managed)
 
 
-class RolePolicy(Service):
+class RolePolicy(AwsService):
     group, kind = GROUP, "RolePolicy"
 
     def key(self, managed):
@@ -78,7 +84,7 @@ class RolePolicy(Service):
         unless_missing(self.cloud.iam.delete_role_policy, RoleName=managed["role"], PolicyName=managed.name)
 
 
-class RolePolicyAttachment(Service):
+class RolePolicyAttachment(AwsService):
     group, kind = GROUP, "RolePolicyAttachment"
     generates_name = True
 
@@ -101,7 +107,7 @@ class RolePolicyAttachment(Service):
         )
 
 
-class PodIdentityAssociation(Service):
+class PodIdentityAssociation(AwsService):
     group, kind = "eks.aws.m.upbound.io", "PodIdentityAssociation"
     generates_name = True
 

@@ -1,7 +1,13 @@
 """Buckets, and the settings that are managed resources of their own."""
 
-from tests.cluster.harness.provider.aws.common import stored_objects, tag_list, tags_shown, unless_missing
-from tests.cluster.harness.provider.service import Service, reformatted
+from tests.cluster.harness.provider.aws.common import (
+    AwsService,
+    stored_objects,
+    tag_list,
+    tags_shown,
+    unless_missing,
+)
+from tests.cluster.harness.provider.service import reformatted
 
 GROUP = "s3.aws.m.upbound.io"
 ACRONYMS = {"id": "ID", "sseAlgorithm": "SSEAlgorithm", "kmsMasterKeyId": "KMSMasterKeyID"}
@@ -26,7 +32,7 @@ def from_api(value, block=lambda fields: fields):
     }
 
 
-class Bucket(Service):
+class Bucket(AwsService):
     group, kind = GROUP, "Bucket"
     echoed = ("forceDestroy", "region")
 
@@ -76,7 +82,7 @@ class Bucket(Service):
         s3.delete_bucket(Bucket=managed.name)
 
 
-class Setting(Service):
+class Setting(AwsService):
     """Subclasses name S3's calls, and translate with `sent` and `shown`."""
 
     group = GROUP
@@ -153,13 +159,15 @@ class Encryption(Setting):
     kind, call = "BucketServerSideEncryptionConfiguration", "bucket_encryption"
 
     def sent(self, managed):
-        rule = {key: value for key, value in managed["rule"][0].items() if key != "blockedEncryptionTypes"}
-        return {"ServerSideEncryptionConfiguration": {"Rules": [to_api(rule)]}}
+        rule = dict(managed["rule"][0])
+        blocked = rule.pop("blockedEncryptionTypes", None)
+        blocking = {"BlockedEncryptionTypes": {"EncryptionType": blocked}} if blocked else {}
+        return {"ServerSideEncryptionConfiguration": {"Rules": [to_api(rule) | blocking]}}
 
     def shown(self, answer):
         rule = from_api(answer["ServerSideEncryptionConfiguration"]["Rules"][0])
         rule["applyServerSideEncryptionByDefault"].setdefault("kmsMasterKeyId", "")
-        return {"rule": [{"bucketKeyEnabled": False, "blockedEncryptionTypes": ["SSE-C"]} | rule]}
+        return {"rule": [rule | {"blockedEncryptionTypes": rule["blockedEncryptionTypes"]["encryptionType"]}]}
 
 
 class Lifecycle(Setting):

@@ -27,6 +27,17 @@ class Gcp(Cloud):
         return found
 
     @locked
+    def passwords(self, kind, name):
+        if kind == "CacheClaim":
+            return (
+                {self.service(stores.Redis).auth_string(name)}
+                if self.store(kind, name).get("authEnabled")
+                else set()
+            )
+        users = self.service(stores.User)
+        return {users.passwords[key] for key in users.within(name) if key in users.passwords}
+
+    @locked
     def put_object(self, bucket, key, text):
         assert self.store("BucketClaim", bucket), f"there is no bucket {bucket}"
         self.contents.setdefault(bucket, {})[key] = text

@@ -71,10 +71,13 @@ class Redis(Numbered):
             "serverCaCerts": [{"cert": certificate(managed.name)}] if encrypted else None,
         }
 
+    def auth_string(self, name):
+        return f"auth-string-{self.serials[name]}"
+
     def connection(self, managed, seen):
         details = {"host": seen["host"], "port": seen["port"]}
         if seen.get("authEnabled"):
-            details["attribute.auth_string"] = f"auth-string-{self.serials[managed.name]}"
+            details["attribute.auth_string"] = self.auth_string(managed.name)
         for number, authority in enumerate(seen["serverCaCerts"] or []):
             details[f"server_ca_certs_{number}_cert"] = authority["cert"]
         return details
@@ -112,6 +115,9 @@ class DatabaseInstance(Numbered):
                     service.records[managed.name + key.removeprefix(source)] = record | {
                         "instance": managed.name
                     }
+            users = self.cloud.service(User)
+            for key in users.within(source).keys() & users.passwords.keys():
+                users.passwords[managed.name + key.removeprefix(source)] = users.passwords[key]
 
     def connection(self, managed, seen):
         return {
@@ -155,8 +161,30 @@ class User(InsideInstance):
     kind = "User"
     immutable = ("type", "host")
 
+    def __init__(self, cloud):
+        super().__init__(cloud)
+        self.passwords = {}
+
     def connection(self, managed, seen):
-        return {} if managed.password is None else {"password": managed.password}
+        return {"password": managed.secrets["password"]} if "password" in managed.secrets else {}
+
+    def create(self, managed):
+        self.passwords.pop(self.key(managed), None)
+        self.set_password(managed)
+        super().create(managed)
+
+    def update(self, managed):
+        if "password" in managed.changed:
+            self.set_password(managed)
+        super().update(managed)
+
+    def set_password(self, managed):
+        """Nobody has seen what Cloud SQL makes of an empty password, so this assumes the worst each time.
+
+        A missing Secret empties the password, and a reference that is taken out leaves the old one.
+        """
+        if "password" in managed.secrets:
+            self.passwords[self.key(managed)] = managed.secrets["password"]
 
 
 SERVICES = (Bucket, Redis, DatabaseInstance, Database, User)
