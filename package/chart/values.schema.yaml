@@ -73,7 +73,9 @@ properties:
           required: {type: array, uniqueItems: true, items: {type: string, minLength: 1}}
       dataRetention: {$ref: "#/definitions/policy"}
       disarming: {$ref: "#/definitions/policy"}
+      orphaning: {$ref: "#/definitions/policy"}
       namespaces: {$ref: "#/definitions/policy"}
+      teardown: {$ref: "#/definitions/policy"}
   guards:
     type: object
     additionalProperties: false

@@ -72,8 +72,14 @@ admission:
   disarming:
     # Enforced from the start: the deletion it refuses would destroy data that was meant to stay.
     mode: Enforce
+  orphaning:
+    # Enforced from the start: an orphaned identity keeps its role and grants, with no claim to revoke them.
+    mode: Enforce
   namespaces:
     mode: Audit
+  teardown:
+    # Enforced from the start: without it, deleting a namespace that holds claims never ends.
+    mode: Enforce
 
 guards:
   # ClusterUsages that refuse deleting the packages, the XRDs and their CRDs.

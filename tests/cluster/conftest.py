@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.cluster.harness import side_by_side
+from tests.cluster.harness import policies, side_by_side
 from tests.cluster.harness.cluster import Cluster
 from tests.cluster.harness.plane import control_plane
 from tests.cluster.harness.twins import Twins
@@ -36,6 +36,7 @@ def isolated():
 def plane(tmp_path_factory):
     """The control plane that tests share. Keep to your own namespace, and stop nothing."""
     with control_plane(tmp_path_factory.mktemp("plane")) as running:
+        policies.install(running.kube)
         yield running
 
 

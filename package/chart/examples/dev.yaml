@@ -1,4 +1,4 @@
-# A development cluster: the policies only warn, any data may be destroyed, and previews clean up after themselves.
+# A development cluster: most policies only warn, any data may be destroyed, and previews clean up after themselves.
 registry: registry.example.com/platform
 
 function:

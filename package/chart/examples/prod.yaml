@@ -32,4 +32,6 @@ admission:
   ownershipTags: {mode: Enforce}
   dataRetention: {mode: Enforce}
   disarming: {mode: Enforce}
+  orphaning: {mode: Enforce}
   namespaces: {mode: Enforce}
+  teardown: {mode: Enforce}

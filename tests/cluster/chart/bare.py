@@ -1,5 +1,7 @@
 """An API server with the CRDs of providers and claims but no controller, so objects stay as written."""
 
+from functools import cache, partial
+
 from function.api.claims import CLAIM_KINDS
 from function.api.manifests import xrd
 from function.api.names import API_VERSION, CONFIRM_DESTROY, GROUP
@@ -7,6 +9,8 @@ from tests.cluster.chart import helm, samples
 from tests.cluster.chart.verdicts import creating, deleting
 from tests.cluster.harness import core
 from tests.cluster.harness.objects import load, ref
+from tests.cluster.harness.plane import CLOUDS
+from tests.cluster.harness.provider import usages
 from tests.cluster.harness.team import environment
 from tests.cluster.harness.waiting import until
 from tests.shared import shared
@@ -49,7 +53,7 @@ def install_definitions(cluster):
         [version] = spec["versions"]
         schema = version["schema"]["openAPIV3Schema"]
         definitions.append(crd(GROUP, kind, spec["names"]["plural"], "Namespaced", version["name"], schema))
-    cluster.kube.apply_all(definitions)
+    cluster.kube.apply_all([*definitions, *map(usages.definition, CLOUDS)])
 
 
 def manifest(kind, namespace, name, **spec):
@@ -93,6 +97,41 @@ def _probes(kube):
     for kind in CLAIM_KINDS:
         claim(kube, kind, f"probe-{kind.lower()}", "a")
         yield "namespaces", deleting, ref("v1", "Namespace", f"probe-{kind.lower()}")
+    yield (
+        "orphaning",
+        partial(deleting, propagationPolicy="Orphan"),
+        claim(kube, "IdentityClaim", "probe", "c"),
+    )
+    yield "teardown", deleting, being_torn_down(kube)["aws usage"]
+    yield "teardown", partial(deleting, propagationPolicy="Foreground"), being_torn_down(kube)["aws part"]
+    for kind in CLAIM_KINDS:
+        yield "teardown", deleting, namespace_with_leaving_preview(kube, kind, "Foreground")
+
+
+def with_usages(kube, namespace):
+    """Give a namespace a managed resource and its usage on each cloud, and a usage that has no owner."""
+    found = {"namespace": kube.apply(ref("v1", "Namespace", namespace))}
+    for cloud, kind in (("aws", "iam.aws/Role"), ("gcp", "storage.gcp/Bucket")):
+        part = samples.managed(kind, spec=samples.OBSERVE, metadata={"namespace": namespace})
+        found[f"{cloud} part"] = kube.apply(part)
+        found[f"{cloud} usage"] = kube.apply(usages.usage(cloud, found[f"{cloud} part"]))
+    return found | {"stray": kube.apply(ref(usages.api_version("aws"), usages.KIND, "stray", namespace))}
+
+
+@cache
+def being_torn_down(kube):
+    """Return the same in a terminating namespace, which no controller here empties."""
+    found = with_usages(kube, "torn-down")
+    kube.delete(found["namespace"])
+    return found
+
+
+@cache
+def namespace_with_leaving_preview(kube, kind, propagation):
+    namespace = f"{propagation}-{kind}".lower()
+    preview = claim(kube, kind, namespace, "leaving", status={"ephemeral": True})
+    kube.delete(kube.patch(preview, {"metadata": {"finalizers": ["holdfast.test/slow"]}}), propagation)
+    return ref("v1", "Namespace", namespace)
 
 
 def account_with(cluster, namespace, name, rules):

@@ -1,6 +1,7 @@
 """Every policy in every mode, on a real API server. Disabled is the twin of each refusal: it then passes."""
 
 import re
+import uuid
 
 import pytest
 
@@ -9,7 +10,7 @@ from function.api.names import API_VERSION
 from tests.cluster.chart import bare, samples
 from tests.cluster.chart.bare import OUTCOME, claim
 from tests.cluster.chart.samples import KEEP, WIDE_OPEN, armed_by, managed
-from tests.cluster.chart.verdicts import creating, deleting, patching, settled
+from tests.cluster.chart.verdicts import ask, creating, deleting, patching, settled
 from tests.cluster.harness.objects import ref
 from tests.shared import ROOT
 
@@ -234,6 +235,85 @@ def test_a_namespace_with_no_claims_or_only_previews_can_be_deleted(kube, mode):
     for name in ("empty", "pr-17"):
         namespace = kube.apply(ref("v1", "Namespace", name))
         assert_passes(settled(lambda: deleting(kube, namespace), "admitted"))  # noqa: B023
+
+
+@pytest.mark.parametrize("cloud", ["aws", "gcp"])
+def test_a_terminating_namespace_keeps_its_usages_for_the_garbage_collector(kube, mode, cloud):
+    usage = bare.being_torn_down(kube)[f"{cloud} usage"]
+    every_one = ref(usage["apiVersion"], usage["kind"], namespace=usage["metadata"]["namespace"])
+    as_the_collector = {"dryRun": ["All"], "preconditions": {"uid": usage["metadata"]["uid"]}}
+
+    assert_objects(deleting(kube, usage), mode, "teardown-usages", "removed by itself")
+    assert_objects(deleting(kube, every_one), mode, "teardown-usages")
+    assert_passes(ask(kube, "DELETE", kube.path(usage), as_the_collector))
+
+
+@pytest.mark.parametrize("cloud", ["aws", "gcp"])
+def test_a_terminating_namespace_has_its_parts_deleted_in_the_background_only(kube, mode, cloud):
+    part = bare.being_torn_down(kube)[f"{cloud} part"]
+
+    assert_objects(deleting(kube, part, propagationPolicy="Foreground"), mode, "teardown-foreground")
+    assert_passes(deleting(kube, part, propagationPolicy="Background"))
+
+
+def test_teardown_spares_a_usage_without_an_owner_and_all_in_a_namespace_that_stays(kube, mode):
+    staying = bare.with_usages(kube, "staying")
+
+    assert_passes(deleting(kube, bare.being_torn_down(kube)["stray"]))
+    assert_passes(deleting(kube, staying["aws usage"]))
+    assert_passes(deleting(kube, staying["aws part"], propagationPolicy="Foreground"))
+
+
+@pytest.mark.parametrize("kind", CLAIM_KINDS)
+def test_even_a_previews_namespace_waits_for_a_foreground_deletion_but_for_no_other(kube, mode, kind):
+    waiting = bare.namespace_with_leaving_preview(kube, kind, "Foreground")
+    free = bare.namespace_with_leaving_preview(kube, kind, "Background")
+
+    assert_objects(deleting(kube, waiting), mode, f"teardown-{kind.lower()}s", f"{kind} leaving")
+    assert_passes(settled(lambda: deleting(kube, free), "admitted"))
+
+
+@pytest.mark.parametrize(
+    ("options", "finalizers", "orphans"),
+    [
+        ({"propagationPolicy": "Orphan"}, [], True),
+        ({"orphanDependents": "true"}, [], True),
+        ({}, ["orphan"], True),
+        ({}, [], False),
+        ({"propagationPolicy": "Foreground"}, [], False),
+        ({"propagationPolicy": "Background"}, ["orphan"], False),
+        ({"orphanDependents": "false"}, ["orphan"], False),
+    ],
+    ids=str,
+)
+def test_an_identity_is_refused_exactly_the_deletions_that_would_orphan_it(
+    kube, mode, options, finalizers, orphans
+):
+    identity = bare.manifest("IdentityClaim", "shop", f"orphan-{uuid.uuid4().hex[:8]}")
+    identity["metadata"]["finalizers"] = [*finalizers, "holdfast.test/slow"]
+    kube.apply(identity)
+
+    verdict = deleting(kube, identity, **options)
+
+    if orphans:
+        assert_objects(verdict, mode, "orphaning", "--cascade=background")
+    else:
+        assert_passes(verdict)
+    if mode == "Disabled":  # The API server itself says which of them orphan.
+        left = kube.send("DELETE", kube.path(identity), **options).json()["metadata"]["finalizers"]
+        assert ("orphan" in left) == orphans
+
+
+def test_orphaning_is_refused_for_all_identities_at_once_and_for_one_on_its_way_out(kube, mode):
+    claim(kube, "IdentityClaim", "all-at-once", "checkout")
+    namespace = bare.namespace_with_leaving_preview(kube, "IdentityClaim", "Background")["metadata"]["name"]
+    orphaning = ("delete", "identityclaim/leaving", "-n", namespace, "--cascade=orphan", "--dry-run=server")
+
+    every_one = ref(API_VERSION, "IdentityClaim", namespace="all-at-once")
+    assert_objects(deleting(kube, every_one, propagationPolicy="Orphan"), mode, "orphaning")
+    assert ("holdfast-orphaning" in kube.run("kubectl", *orphaning, check=False).stderr) == (
+        mode != "Disabled"
+    )
 
 
 def test_the_documented_dry_run_names_the_offenders_that_nobody_edits(kube, mode):

@@ -36,17 +36,20 @@ def test_each_example_lints_and_gives_the_function_its_environments_unchanged(ex
         parse_environment(config["data"])
 
 
-def test_by_default_only_disarming_is_enforced_and_the_rest_are_audited():
+def test_by_default_the_policies_on_deletions_that_do_harm_are_enforced_and_the_rest_are_audited():
     bindings = of_kind(render(), "ValidatingAdmissionPolicyBinding")
 
-    actions = {name: binding["spec"]["validationActions"] for name, binding in bindings.items()}
+    actions = {name: tuple(binding["spec"]["validationActions"]) for name, binding in bindings.items()}
 
-    assert (
-        actions.pop("holdfast-disarming")
-        == actions.pop("holdfast-disarming-environment")
-        == ["Deny", "Audit"]
-    )
-    assert list(actions.values()) == [["Warn", "Audit"]] * 8
+    enforced = {name.split("-")[1] for name in actions if "Deny" in actions[name]}
+    audited = {name.split("-")[1] for name in actions if actions[name] == ("Warn", "Audit")}
+    assert enforced == {"disarming", "orphaning", "teardown"}
+    assert audited == {"permissions", "additive", "ownership", "data", "namespaces"}
+    # These two refuse Kubernetes' own controllers whenever a namespace goes, which must raise no alert.
+    assert {name for name in actions if "Audit" not in actions[name]} == {
+        "holdfast-teardown-usages",
+        "holdfast-teardown-foreground",
+    }
 
 
 @pytest.mark.parametrize("policy", helm.POLICIES)

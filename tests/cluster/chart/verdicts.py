@@ -36,9 +36,9 @@ def patching(kube, obj, changes):
     return ask(kube, "PATCH", kube.path(obj), changes, content_type=MERGE)
 
 
-def deleting(kube, obj):
+def deleting(kube, obj, **options):
     """Delete one object, or a collection if it has no name."""
-    return ask(kube, "DELETE", kube.path(obj))
+    return ask(kube, "DELETE", kube.path(obj), **options)
 
 
 def settled(request, action):

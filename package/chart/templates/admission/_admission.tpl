@@ -30,6 +30,11 @@ spec:
   validationActions: {{ eq (index . 2) "Enforce" | ternary "[Deny, Audit]" "[Warn, Audit]" }}
 {{- end }}
 
+{{/* The same for a policy that refuses Kubernetes' own controllers as a matter of course, which is no news. */}}
+{{- define "holdfast.routineBinding" -}}
+{{ include "holdfast.binding" . | replace "[Deny, Audit]" "[Deny]" }}
+{{- end }}
+
 {{/* For a binding: evaluate the policy once for each object of its paramKind, and admit if there is none. */}}
 {{- define "holdfast.everyParam" -}}
 paramRef:
@@ -48,12 +53,15 @@ resourceRules:
   {{- end }}
 {{- end }}
 
-{{/* A partial wildcard in apiGroups is accepted and matches nothing, so a matchCondition must pick the groups. */}}
-{{- define "holdfast.writesToAnyGroup" -}}
+{{/*
+The given operations on every kind. A partial wildcard in apiGroups is accepted and matches nothing, so a
+matchCondition must pick the groups.
+*/}}
+{{- define "holdfast.anyGroup" -}}
 resourceRules:
   - apiGroups: ["*"]
     apiVersions: ["*"]
-    operations: [CREATE, UPDATE]
+    operations: {{ . }}
     resources: ["*"]
 # Spares the cluster's busiest writes the evaluation.
 excludeResourceRules:
@@ -61,6 +69,32 @@ excludeResourceRules:
     apiVersions: ["*"]
     operations: ["*"]
     resources: ["*"]
+{{- end }}
+
+{{/*
+The deletion of a namespace, judged once for each claim of the given kind in it.
+
+A policy cannot list objects, but it runs once for each of its parameters, and those are looked up in the
+request's namespace: here, the one being deleted. It has one paramKind, so each claim kind has a policy.
+*/}}
+{{- define "holdfast.namespaceDeletesWith" -}}
+paramKind:
+  apiVersion: holdfast.fn.crossplane.io/v1alpha1
+  kind: {{ . }}
+matchConstraints:
+  resourceRules:
+    - apiGroups: [""]
+      apiVersions: [v1]
+      operations: [DELETE]
+      resources: [namespaces]
+matchConditions:
+  - name: is-not-already-going
+    expression: "!has(oldObject.metadata.deletionTimestamp)"
+{{- end }}
+
+{{/* For a validation, since a matchCondition is not given the namespace. */}}
+{{- define "holdfast.namespaceIsStaying" -}}
+namespaceObject.?status.?phase.orValue('') != 'Terminating'
 {{- end }}
 
 {{/*

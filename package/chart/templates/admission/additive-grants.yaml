@@ -9,7 +9,7 @@
 {{- end }}
 {{ include "holdfast.policy" (list . "holdfast-additive-grants") }}
   matchConstraints:
-    {{- include "holdfast.writesToAnyGroup" . | nindent 4 }}
+    {{- include "holdfast.anyGroup" "[CREATE, UPDATE]" | nindent 4 }}
   matchConditions:
     - name: grants-access-on-gcp
       expression: >-

@@ -2,7 +2,7 @@
 {{- if ne $settings.mode "Disabled" }}
 {{ include "holdfast.policy" (list . "holdfast-ownership-tags") }}
   matchConstraints:
-    {{- include "holdfast.writesToAnyGroup" . | nindent 4 }}
+    {{- include "holdfast.anyGroup" "[CREATE, UPDATE]" | nindent 4 }}
   matchConditions:
     # A policy cannot see a schema, so an omitted `tags` says nothing and the kinds must be listed. Any other
     # AWS kind shows that it is taggable when its provider adds tags of its own, which is before it creates.
