@@ -76,6 +76,48 @@ tests:
               summary: Deleting BucketClaim shop/armed would destroy its data.
               runbook_url: docs/runbook.md#holdfastclaimarmed
 
+  - name: a storage claim that disappears alerts for an hour; a preview, an identity, one that is back and one that never had a status do not
+    interval: 1m
+    input_series:
+      - {series: 'up{job="ksm", instance="a"}', values: 1x80}
+      - {series: 'holdfast_claim_info{job="ksm", instance="a", kind="DatabaseClaim", namespace="shop", name="orders", owner="pay"}', values: 1x9 stale}
+      - {series: 'holdfast_claim_on_delete{job="ksm", instance="a", kind="DatabaseClaim", namespace="shop", name="orders", owner="pay", on_delete="Retain"}', values: 1x9 stale}
+      - {series: 'holdfast_claim_info{job="ksm", instance="a", kind="BucketClaim", namespace="shop", name="stays", owner="pay"}', values: 1x80}
+      - {series: 'holdfast_claim_on_delete{job="ksm", instance="a", kind="BucketClaim", namespace="shop", name="stays", owner="pay", on_delete="Retain"}', values: 1x80}
+      - {series: 'holdfast_claim_info{job="ksm", instance="a", kind="BucketClaim", namespace="shop", name="back", owner="pay"}', values: 1x9 stale _ _ 1x67}
+      - {series: 'holdfast_claim_on_delete{job="ksm", instance="a", kind="BucketClaim", namespace="shop", name="back", owner="pay", on_delete="Retain"}', values: 1x9 stale _ _ 1x67}
+      - {series: 'holdfast_claim_info{job="ksm", instance="a", kind="BucketClaim", namespace="shop", name="preview", owner="pay", ephemeral="true"}', values: 1x9 stale}
+      - {series: 'holdfast_claim_on_delete{job="ksm", instance="a", kind="BucketClaim", namespace="shop", name="preview", owner="pay", on_delete="Delete"}', values: 1x9 stale}
+      - {series: 'holdfast_claim_info{job="ksm", instance="a", kind="IdentityClaim", namespace="shop", name="app", owner="pay"}', values: 1x9 stale}
+      - {series: 'holdfast_claim_on_delete{job="ksm", instance="a", kind="IdentityClaim", namespace="shop", name="app", owner="pay", on_delete="Delete"}', values: 1x9 stale}
+      - {series: 'holdfast_claim_info{job="ksm", instance="a", kind="BucketClaim", namespace="shop", name="refused", owner="pay"}', values: 1x9 stale}
+    alert_rule_test:
+      - {alertname: HoldfastStorageClaimGone, eval_time: 12m, exp_alerts: []}
+      - alertname: HoldfastStorageClaimGone
+        eval_time: 16m
+        exp_alerts: &gone
+          - exp_labels: {severity: warning, kind: DatabaseClaim, namespace: shop, name: orders, owner: pay}
+            exp_annotations:
+              summary: DatabaseClaim shop/orders is gone. Unless it was armed, its data is still in the cloud.
+              runbook_url: docs/runbook.md#holdfaststorageclaimgone
+      - {alertname: HoldfastStorageClaimGone, eval_time: 65m, exp_alerts: *gone}
+      - {alertname: HoldfastStorageClaimGone, eval_time: 75m, exp_alerts: []}
+
+  - name: no claim has disappeared while kube-state-metrics is down or replaced; the very last one to go still alerts
+    # It is down from minute 10 to 19, and back under another address. The claim goes at minute 40.
+    interval: 1m
+    input_series:
+      - {series: 'up{job="ksm", instance="a"}', values: 1x9 0x9 stale}
+      - {series: 'up{job="ksm", instance="b"}', values: _x20 1x30}
+      - {series: 'holdfast_claim_info{job="ksm", instance="a", kind="DatabaseClaim", namespace="shop", name="orders", owner="pay"}', values: 1x9 stale}
+      - {series: 'holdfast_claim_on_delete{job="ksm", instance="a", kind="DatabaseClaim", namespace="shop", name="orders", owner="pay", on_delete="Retain"}', values: 1x9 stale}
+      - {series: 'holdfast_claim_info{job="ksm", instance="b", kind="DatabaseClaim", namespace="shop", name="orders", owner="pay"}', values: _x20 1x19 stale}
+      - {series: 'holdfast_claim_on_delete{job="ksm", instance="b", kind="DatabaseClaim", namespace="shop", name="orders", owner="pay", on_delete="Retain"}', values: _x20 1x19 stale}
+    alert_rule_test:
+      - {alertname: HoldfastStorageClaimGone, eval_time: 18m, exp_alerts: []}
+      - {alertname: HoldfastStorageClaimGone, eval_time: 35m, exp_alerts: []}
+      - {alertname: HoldfastStorageClaimGone, eval_time: 46m, exp_alerts: *gone}
+
   - name: a breaker that keeps dropping events alerts; one that a bring-up opened does not
     interval: 1m
     input_series:

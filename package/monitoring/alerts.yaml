@@ -50,6 +50,22 @@ groups:
           summary: "Deleting {{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} would destroy its data."
           runbook_url: docs/runbook.md#holdfastclaimarmed
 
+      # Once its claim has gone, nothing in the cluster shows that a store exists. A claim that never had a
+      # status made none. `up`, because every claim vanishes when kube-state-metrics is not scraped.
+      - alert: HoldfastStorageClaimGone
+        expr: |
+          max by (kind, namespace, name, owner) (
+            max_over_time(holdfast_claim_on_delete{kind!="IdentityClaim"}[1h]) and on (job, instance) up == 1
+          )
+          unless on (kind, namespace, name) holdfast_claim_info
+          unless on (kind, namespace, name) max_over_time(holdfast_claim_info{ephemeral="true"}[1h])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} is gone. Unless it was armed, its data is still in the cloud."
+          runbook_url: docs/runbook.md#holdfaststorageclaimgone
+
       # Not Responsive=False: an ordinary bring-up can open a breaker, and it stays open until the claim's
       # next event. Keeping one open by noise takes an event a second.
       - alert: HoldfastBreakerOpen

@@ -52,7 +52,13 @@ class BadDay:
             team.identity(name="leaving", permissionSets=[]),
             team.armed(team.claim("BucketClaim", "armed", owner="lab")),
             previews.claim("BucketClaim", "preview", deletionPolicy="Delete"),
+            dropped := team.claim("DatabaseClaim", "dropped"),
+            closed := previews.claim("DatabaseClaim", "closed", deletionPolicy="Delete"),
         )
+        scraped = 'count(holdfast_claim_phase{name=~"dropped|closed|leaving", phase="Ready"} == 1) == 3'
+        until(lambda: prometheus.now(scraped), "Prometheus to see the claims that are about to go")
+        self.kube.delete(dropped)
+        self.kube.delete(closed)
         self.kube.patch(held, {"spec": {"expireAfterDays": 1}})
         team.faults.fail(team.namespace, "delete", "Role")
         self.kube.delete(leaving)
@@ -127,6 +133,7 @@ def prometheus(own_plane):
         day = BadDay(team, previews, running)
         await_series(running, set(SOURCED) - UNPROVOKED - set(OUTAGES), day.go_on)
         running.calm = time.time()
+        running.gone = running.now(QUERIES["HoldfastStorageClaimGone"])
         outages(own_plane, running)
         yield running
     running.process.stop()
@@ -173,6 +180,10 @@ def test_an_alert_names_the_claim_at_fault_and_its_owner_and_no_other(prometheus
 
     assert {(each["metric"]["name"], each["metric"]["owner"]) for each in found} == claims
     assert all(each["metric"]["namespace"].startswith("watched") for each in found)
+
+
+def test_of_a_deleted_store_preview_and_identity_only_the_store_is_missed(prometheus):
+    assert [(each["name"], each["owner"]) for each in prometheus.gone] == [("dropped", "payments")]
 
 
 def test_a_role_that_outlasts_its_claim_is_traced_back_to_it(prometheus):
