@@ -123,7 +123,7 @@ def decode(req: fnv1.RunFunctionRequest, now: float) -> Request:
         },
         now=now,
         answers={
-            name: ObservedStruct(found.items[0].resource) if found.items else None
+            name: [ObservedStruct(item.resource) for item in found.items]
             for name, found in req.required_resources.items()
         },
         input=ObservedStruct(req.input),
@@ -164,9 +164,14 @@ def encode(outcome: Outcome, req: fnv1.RunFunctionRequest) -> fnv1.RunFunctionRe
     for name, selector in outcome.requirements.items():
         required = rsp.requirements.resources[name]
         required.api_version, required.kind = selector.api_version, selector.kind
-        required.match_name = selector.name
+        if selector.label:
+            required.match_labels.labels.update([selector.label])
+        else:
+            required.match_name = selector.name
         if selector.namespace:
             required.namespace = selector.namespace
+    for reason, message in outcome.events:
+        rsp.results.add(severity=fnv1.SEVERITY_NORMAL, reason=reason, message=message)
     for warning in outcome.warnings:
         rsp.results.add(severity=fnv1.SEVERITY_WARNING, message=warning)
     if outcome.fatal:

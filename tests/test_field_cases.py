@@ -204,7 +204,7 @@ def test_a_name_that_has_another_owners_tag_is_not_written_to(world, make):
     earlier = world.up(make())
     for part in earlier.parts.values():
         if kind_of(part).lifecycle == "data":
-            dig(world.cloud.of(part), kind_of(part).owner_tags)[names.TAG_OWNER_ID] = "somebody-else"
+            dig(world.cloud.of(part), kind_of(part).tags.shown)[names.TAG_OWNER_ID] = "somebody-else"
     earlier.delete()
     world.settle()
     world.cloud.writes.clear()

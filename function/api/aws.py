@@ -9,7 +9,18 @@ from function.api.base import Label, Model, Text
 from function.api.cloud import Cloud, Databases, InstanceSize, PermissionSet
 from function.api.errors import suggest
 
+KEY_ARN = r"^arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/[A-Za-z0-9-]+$"
 _PLACEHOLDERS = ("{namespace}", "{resource}")
+# By the start of a region's name.
+_PARTITIONS = {
+    "cn-": "aws-cn",
+    "eusc-": "aws-eusc",
+    "eu-isoe-": "aws-iso-e",
+    "us-gov-": "aws-us-gov",
+    "us-iso-": "aws-iso",
+    "us-isob-": "aws-iso-b",
+    "us-isof-": "aws-iso-f",
+}
 
 
 def _confined(template: str) -> str:
@@ -37,7 +48,7 @@ def _issuer(url: str) -> str:
 PolicyArn = Annotated[
     Text, Field(pattern=r"^arn:aws[a-z-]*:iam::(aws|[0-9]{12}):policy/[A-Za-z0-9_+=,.@/-]+$")
 ]
-KeyArn = Annotated[Text, Field(pattern=r"^arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/[A-Za-z0-9-]+$")]
+KeyArn = Annotated[Text, Field(pattern=KEY_ARN)]
 Issuer = Annotated[
     str, Field(max_length=255, pattern=r"^(https://)?[A-Za-z0-9._/-]+$"), AfterValidator(_issuer)
 ]
@@ -90,6 +101,8 @@ class Aws(Cloud):
     """One AWS account and region."""
 
     provider = "aws"
+    # The provider never sees such a tag as set, and writes it again several times a second.
+    takes_empty_tags = False
 
     account_id: str = Field(pattern=r"^[0-9]{12}$", description="The account's twelve digits, in quotes.")
     permissions_boundary: PolicyArn | None = Field(
@@ -102,7 +115,7 @@ class Aws(Cloud):
         Annotated[str, Field(max_length=100, pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")] | None
     ) = Field(None, description="The EKS cluster's name, for Pod Identity.")
     kms_key_arn: KeyArn | None = Field(
-        None, description="A KMS key for all storage. Identities are then granted its use."
+        None, description="A KMS key in this region, for all storage. Identities are then granted its use."
     )
     database: AwsDatabases | None = Field(None, description="Needed for databases.")
     cache: AwsCaches | None = Field(None, description="Needed for caches.")
@@ -118,9 +131,14 @@ class Aws(Cloud):
     @property
     def partition(self) -> str:
         """The first field of this region's ARNs."""
-        if self.region.startswith("cn-"):
-            return "aws-cn"
-        return "aws-us-gov" if self.region.startswith("us-gov-") else "aws"
+        return next((name for start, name in _PARTITIONS.items() if self.region.startswith(start)), "aws")
+
+    @model_validator(mode="after")
+    def _key_is_usable(self) -> Self:
+        # S3 accepts such a key as a bucket's default, and then fails every upload.
+        if self.kms_key_arn and (region := self.kms_key_arn.split(":")[3]) != self.region:
+            raise ValueError(f"kmsKeyArn is in {region}, but a store can use only a key in {self.region}")
+        return self
 
     @model_validator(mode="after")
     def _one_trust(self) -> Self:

@@ -78,7 +78,7 @@ class StorageSpec(Spec):
     management: Literal["Observe", "Full"] | None = Field(
         None,
         description="`Observe` writes nothing to the store. Defaults to `Observe` with `importName`, "
-        "otherwise to `Full`.",
+        f"otherwise to `Full`. On an import, `Full` may need the `{names.CONFIRM_TAKEOVER}` annotation.",
     )
     must_exist: bool = Field(False, description="Stall rather than create an empty store.")
 
@@ -128,6 +128,7 @@ class SecretKeyRef(Model):
     )
 
 
+_UPGRADE = f"A new major version needs the `{names.CONFIRM_UPGRADE}` annotation."
 _SIZE = "`small`, `medium`, `large`, or a size that the environment adds."
 
 
@@ -136,7 +137,7 @@ class CacheSpec(StorageSpec):
 
     size: Label = Field("small", description=_SIZE)
     version: Version | None = Field(
-        None, description="The lowest engine version wanted. By default the cloud chooses."
+        None, description=f"The lowest engine version wanted. By default the cloud chooses. {_UPGRADE}"
     )
     high_availability: bool = Field(
         False, description="Keep a replica in another zone. Cannot change on GCP."
@@ -184,18 +185,25 @@ class DatabaseSpec(StorageSpec):
     engine: Literal["postgres", "mysql"] = Field(
         "postgres", description="The database engine.", json_schema_extra=IMMUTABLE
     )
-    version: Version = Field(description='The lowest engine version wanted, such as `"16"` or `"8.0"`.')
+    version: Version = Field(
+        description=f'The lowest engine version wanted, such as `"16"` or `"8.0"`. {_UPGRADE}'
+    )
     size: Label = Field("small", description=_SIZE)
     storage_gb: int = Field(
         20, alias="storageGB", ge=1, le=32768, description="The least disk space. It grows by itself."
     )
     high_availability: bool = Field(False, description="Keep a standby in another zone.")
-    backup_retention_days: int = Field(7, ge=1, le=35, description="How long backups are kept.")
+    backup_retention_days: int = Field(
+        7,
+        ge=1,
+        le=35,
+        description=f"How long backups are kept. Lowering it needs the `{names.CONFIRM_EXPIRY}` annotation.",
+    )
     database_name: str = Field(
         "app",
         max_length=limits.MAX_NAME,
         pattern=r"^[A-Za-z][A-Za-z0-9_]*$",
-        description="The database to create in the instance.",
+        description="The database to create in the instance, or to use in an imported one.",
         json_schema_extra=IMMUTABLE,
     )
     password_secret_ref: SecretKeyRef | None = Field(
@@ -371,8 +379,13 @@ class IdentityClaim(Claim):
         return self.spec.service_account.name or self.name
 
     def references(self) -> list[Reference]:
-        """Return the claims in `access`."""
-        return [(names.API_VERSION, a.kind, a.name, a.namespace or self.namespace) for a in self.spec.access]
+        """Return the claims in `access`, and the ServiceAccount if the user brings their own."""
+        found: list[Reference] = [
+            (names.API_VERSION, a.kind, a.name, a.namespace or self.namespace) for a in self.spec.access
+        ]
+        if not self.spec.service_account.create:
+            found.append(("v1", "ServiceAccount", self.service_account_name, self.namespace))
+        return found
 
     @model_validator(mode="after")
     def _no_repeats(self) -> Self:

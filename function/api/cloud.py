@@ -66,6 +66,7 @@ class Cloud(Model):
 
     # The section's key in the environment.
     provider: ClassVar[str]
+    takes_empty_tags: ClassVar[bool] = True
 
     region: str = Field(max_length=32, pattern=r"^[a-z]+(-[a-z0-9]+)+$", description="The region.")
     provider_config: LongName = Field("default", description="The ClusterProviderConfig to use.")

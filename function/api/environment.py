@@ -32,7 +32,9 @@ class Environment(Model):
     )
     namespaces: Globs = Field(["*"], description="Globs of the namespaces that may use this environment.")
     allow_destroy: Globs = Field(
-        [], description="Globs of `<namespace>/<name>`: the claims whose data may be destroyed."
+        [],
+        description="Globs of `<namespace>/<name>`: the claims whose data may be destroyed. A claim's "
+        "`storageName` or `importName` must match too.",
     )
     failure_grace_seconds: int = Field(
         120, ge=0, le=86400, description="How long an error is `Retrying` before it is `Stalled`."

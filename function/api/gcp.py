@@ -3,12 +3,19 @@
 import re
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from function.api.base import Label, Model, Text
 from function.api.cloud import Cloud, Databases, PermissionSet, Size
 
-Project = Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{4,28}[a-z0-9]$")]
+
+def _without_domain(project: object) -> object:
+    if isinstance(project, str) and ":" in project:
+        raise ValueError("a domain-scoped project, such as example.com:ledger, is not supported")
+    return project
+
+
+Project = Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{4,28}[a-z0-9]$"), BeforeValidator(_without_domain)]
 Role = Annotated[Text, Field(pattern=r"^((projects|organizations)/[a-z0-9-]+/)?roles/[A-Za-z0-9_.]+$")]
 Network = Annotated[Text, Field(pattern=r"^projects/[a-z0-9-]+/global/networks/[a-z0-9-]+$")]
 KeyName = Annotated[
@@ -65,7 +72,8 @@ class Gcp(Cloud):
     )
     kms_key_name: KeyName | None = Field(
         None,
-        description="A Cloud KMS key for all storage, as `projects/P/locations/L/keyRings/R/cryptoKeys/K`.",
+        description="A Cloud KMS key in this region, for all storage, as "
+        "`projects/P/locations/L/keyRings/R/cryptoKeys/K`.",
     )
     database: GcpDatabases | None = Field(None, description="How Cloud SQL instances are sized and run.")
     cache: GcpCaches | None = Field(None, description="How Memorystore instances are sized.")
@@ -82,6 +90,12 @@ class Gcp(Cloud):
     def account_number(self) -> str:
         """The project's number."""
         return self.project_number or ""
+
+    @model_validator(mode="after")
+    def _key_is_usable(self) -> Self:
+        if self.kms_key_name and (location := self.kms_key_name.split("/")[3]) != self.region:
+            raise ValueError(f"kmsKeyName is in {location}, but a store can use only a key in {self.region}")
+        return self
 
     def acceptable(self, name: str) -> str:
         """Return the name without `google` or a near spelling, which no bucket may have."""

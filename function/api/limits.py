@@ -1,6 +1,7 @@
 """How much a claim or an environment may hold."""
 
-# AWS allows 50 tags: 20 from the claim, 20 from the environment, 7 of Holdfast's, 3 of the provider's.
+# AWS allows 50 tags: 20 from the claim, 20 from the environment, 7 that say whose it is, 3 of the
+# provider's. A store's record takes whatever room is left.
 MAX_TAGS = 20
 MAX_TAG_KEY = 128
 MAX_TAG_VALUE = 256

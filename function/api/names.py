@@ -16,6 +16,8 @@ ENVIRONMENT_REQUIREMENT = "environment"
 # Annotations that people put on a claim.
 CONFIRM_DESTROY = f"{GROUP}/confirm-destroy"
 CONFIRM_EXPIRY = f"{GROUP}/confirm-expiry"
+CONFIRM_UPGRADE = f"{GROUP}/confirm-upgrade"
+CONFIRM_TAKEOVER = f"{GROUP}/confirm-takeover"
 
 # Labels on every part.
 LABEL_CLAIM = f"{GROUP}/claim"
@@ -26,7 +28,9 @@ DIGEST = f"{GROUP}/digest"
 ARMED = f"{GROUP}/armed"  # <namespace>/<name> of the claim that allowed the deletion
 EPHEMERAL = f"{GROUP}/ephemeral"  # lets a hold, which may have no environment, recognise a preview
 SERVES = f"{GROUP}/serves"  # the key prefixes of the entries that share this grant
+NOTES = f"{GROUP}/notes"  # JSON; see engine/notes.py
 
+RESOURCE_KEY = "crossplane.io/composition-resource-name"
 EXTERNAL_NAME = "crossplane.io/external-name"
 CREATE_PENDING = "crossplane.io/external-create-pending"
 PAUSED = "crossplane.io/paused"
@@ -41,4 +45,18 @@ OWNERSHIP_TAGS = (TAG_OWNER_ID, TAG_ENVIRONMENT, TAG_NAMESPACE, TAG_KIND, TAG_CL
 # Only where it differs from the claim's name: without it nobody could write the adopting claim.
 TAG_STORAGE_NAME = "holdfast-storage-name"
 
+# What a store says of itself. These tags outlive the claim; see engine/record.py.
+TAG_CREATED_BY = "holdfast-created-by"
+TAG_RESTORED_FROM = "holdfast-restored-from"
+TAG_CONFIRMED = "holdfast-confirmed"
+TAG_DATABASE = "holdfast-database"
+TAG_LOGIN = "holdfast-login"
+TAG_KEY = "holdfast-key-"  # followed by a hash of the value, a key's ARN
+RECORD_TAGS = (TAG_CREATED_BY, TAG_RESTORED_FROM, TAG_CONFIRMED, TAG_DATABASE, TAG_LOGIN, TAG_KEY)
+TAG_WRITER = "holdfast-writer-"  # followed by the number of the writer's turn
+TAG_REVERTED = "holdfast-reverted"
+
 STORAGE_PREFIX = "hf"
+
+# The start of the key of a storage claim's Secret.
+BINDING_KEY = "binding/"

@@ -16,13 +16,16 @@ class Phase(StrEnum):
 class Reason(StrEnum):
     """Why a claim is `Retrying` or `Stalled`. The runbook has an entry for each."""
 
-    # Holds: the claim cannot be composed, and everything stays as it is.
+    # Holds: the claim cannot be composed, and nothing is added or edited.
     INVALID_CLAIM = "InvalidClaim"
     INVALID_ENVIRONMENT = "InvalidEnvironment"
     ENVIRONMENT_MISSING = "EnvironmentMissing"
     NOT_ALLOWED = "NotAllowed"
     IMMUTABLE_CHANGE = "ImmutableChange"
     EXPIRY_NOT_CONFIRMED = "ExpiryNotConfirmed"
+    UPGRADE_NOT_CONFIRMED = "UpgradeNotConfirmed"
+    TAKEOVER_NOT_CONFIRMED = "TakeoverNotConfirmed"
+    OTHER_ORIGIN = "OtherOrigin"
     LIMIT_EXCEEDED = "LimitExceeded"
     INTERNAL_ERROR = "InternalError"
 
@@ -32,6 +35,8 @@ class Reason(StrEnum):
     NOT_OWNED = "NotOwned"
     MISSING = "Missing"
     NOT_SERVING = "NotServing"
+    NO_PROGRESS = "NoProgress"
+    DISPLACED = "Displaced"
     PAUSED = "Paused"
     UNATTENDED = "Unattended"
     REFUSED = "Refused"
@@ -39,6 +44,9 @@ class Reason(StrEnum):
     STUCK_DELETING = "StuckDeleting"
     TARGET_MISSING = "TargetMissing"
     ACCESS_REFUSED = "AccessRefused"
+    ACCESS_NOT_REVOKED = "AccessNotRevoked"
+    NOT_ANNOTATED = "NotAnnotated"
     PASSWORD_MISSING = "PasswordMissing"
+    PASSWORD_REFUSED = "PasswordRefused"
     UNREACHABLE = "Unreachable"
     VERIFICATION_FAILED = "VerificationFailed"

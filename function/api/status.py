@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 OnDelete = Literal["Retain", "Delete"]
+Origin = Literal["Created", "Adopted", "Imported", "Restored"]
 PhaseName = Literal["Provisioning", "Updating", "Ready", "Retrying", "Stalled"]
 
 
@@ -37,7 +38,14 @@ class InventoryEntry(Record):
     on_delete: OnDelete = Field("Retain", description="What happens to it when the claim is deleted.")
     state: str = Field("", description="A phase, `Withheld`, `Deleting` or `Completed`.")
     owned: bool | None = Field(None, description="The cloud has shown this claim's owner id on it.")
+    existed: bool | None = Field(
+        None,
+        description="The store has been there before, so it is not created, though it is not `owned` now.",
+    )
+    foreign: bool | None = Field(None, description="The cloud shows that the store is somebody else's.")
+    waiting_since: str | None = Field(None, description="When the current wait for it began.")
     failing_since: str | None = Field(None, description="When its current trouble began.")
+    withdrawn_since: str | None = Field(None, description="When the environment stopped offering this grant.")
     refused: Refused | None = Field(None, description="The API server's refusal to write it.")
 
 
@@ -60,6 +68,9 @@ class Status(Record):
     )
     ephemeral: bool | None = Field(
         None, description="The claim is a preview, armed by `deletionPolicy` alone."
+    )
+    origin: Origin | None = Field(
+        None, description="Whether this claim made its store (`Created`, `Restored`) or found it."
     )
     outputs: dict[str, str] | None = Field(None, description="Connection facts that are not secret.")
     binding: Binding | None = Field(None, description="The Secret with the connection facts.")

@@ -17,15 +17,6 @@ class Arming:
     warning: str = ""
 
 
-def is_observing(scope: Scope[Any]) -> bool:
-    """Say whether the claim may only look at its store."""
-    claim = scope.claim
-    if not isinstance(claim, StorageClaim):
-        return False
-    management = claim.spec.management or ("Observe" if claim.spec.import_name else "Full")
-    return "Observe" in (management, scope.environment.management)
-
-
 def arming(scope: Scope[Any]) -> Arming:
     """Decide. It takes the claim's policy, its confirmation, and the platform team's consent."""
     claim = scope.claim
@@ -33,12 +24,14 @@ def arming(scope: Scope[Any]) -> Arming:
         return Arming()
     policy = claim.spec.deletion_policy == "Delete"
     confirmation = claim.metadata.annotations.get(names.CONFIRM_DESTROY)
-    needs = {"spec.deletionPolicy: Delete": policy, "management: Full": not is_observing(scope)}
+    needs = {"spec.deletionPolicy: Delete": policy, "management: Full": not scope.observing}
     if not scope.ephemeral:
         needs[f"the annotation {names.CONFIRM_DESTROY}: {claim.id}"] = confirmation == claim.id
-        needs["a match in the environment's allowDestroy"] = matches(
-            claim.id, scope.environment.allow_destroy
-        )
+        # The data's own name too, or consent to `tmp-*` would reach any store that a `tmp-` claim names.
+        data = f"{claim.namespace}/{claim.spec.import_name or claim.storage_name}"
+        for name in (claim.id, data):
+            allowed = matches(name, scope.environment.allow_destroy)
+            needs[f"a match for {name} in the environment's allowDestroy"] = allowed
     missing = [need for need, met in needs.items() if not met]
     if not missing:
         return Arming(armed=True)

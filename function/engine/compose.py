@@ -9,47 +9,69 @@ from function.api.reasons import Reason
 from function.engine import inputs, naming
 from function.engine.arming import arming
 from function.engine.blueprint import HoldError
-from function.engine.expiry import check_expiries
-from function.engine.hold import hold, stand_by
+from function.engine.confirming import check_confirmed
+from function.engine.consent import Consent
+from function.engine.hold import hold, read_consent, stand_by
 from function.engine.judge import judge
+from function.engine.keeping import keeping
 from function.engine.memory import Memory, recall
 from function.engine.observed import Observed
 from function.engine.outcome import Emitted, Outcome
 from function.engine.pins import check_pins
+from function.engine.record import check_origin
+from function.engine.recording import recorded
 from function.engine.refusals import read_refusals
 from function.engine.render import Rendered, as_observed, render
 from function.engine.report import Row, report
 from function.engine.request import Fetcher, NotFetchedError, Request
 from function.engine.retention import OBSERVE, management_policies, permit
 from function.engine.scope import Catalog, Scope
-from function.engine.slots import join
+from function.engine.slots import held, join
 from function.engine.turnover import Live, find_live
+from function.engine.verdict import with_patience
 from function.engine.waves import Action, schedule
 
 
 def compose(request: Request, catalog: Catalog) -> Outcome:
     """Decide what a claim consists of now, and what to say about it."""
-    claim, kinds = request.claim, catalog.kinds
-    memory, fetcher = recall(claim), Fetcher(request)
-    live = find_live(request, memory, fetcher, kinds)
+    claim, memory, fetcher = request.claim, recall(request.claim), Fetcher(request)
+    live = find_live(request, memory, fetcher, catalog.kinds)
     try:
-        outcome = _stages(request, catalog, memory, live, fetcher)
-    except NotFetchedError:
-        outcome = stand_by(claim, live, memory, kinds)
-    except HoldError as error:
-        outcome = hold(error, claim, live, memory, kinds)
-    except Exception as bug:
-        outcome = replace(hold(_internal(bug), claim, live, memory, kinds), bug=_whereabouts(bug))
-    if not outcome.provisional and not fetcher.complete:
+        outcome = _composed_or_held(request, catalog, memory, live, fetcher)
         # A hold must see the parts that a replace has unlinked, or it would leave them armed.
-        outcome = stand_by(claim, live, memory, kinds)
+        fetcher.wait()
+    except NotFetchedError:
+        outcome = stand_by(claim, held(claim, live, memory, catalog.kinds, fetcher), memory)
     return replace(outcome, requirements=fetcher.asked)
 
 
 def crashed(bug: Exception) -> Outcome:
     """Return the last resort: a fatal result, on which Crossplane changes nothing."""
-    nothing = Observed({})
-    return replace(hold(_internal(bug), nothing, Live({}), recall(nothing), {}), bug=_whereabouts(bug))
+    return replace(hold(_internal(bug), Observed({}), [], Memory(), None), bug=_whereabouts(bug))
+
+
+def _composed_or_held(
+    request: Request, catalog: Catalog, memory: Memory, live: Live, fetcher: Fetcher
+) -> Outcome:
+    where = ""
+    try:
+        return _stages(request, catalog, memory, live, fetcher)
+    except NotFetchedError:
+        raise
+    except HoldError as refusal:
+        error = refusal
+    except Exception as bug:
+        error, where = _internal(bug), _whereabouts(bug)
+    slots = held(request.claim, live, memory, catalog.kinds, fetcher)
+    try:
+        consent = read_consent(request, catalog, fetcher)
+        consent.revoke(slots, request.now)
+    except NotFetchedError:
+        raise
+    except Exception as bug:
+        # The same bug may strike here too, and the claim must still turn unready.
+        consent, where = None, where or _whereabouts(bug)
+    return replace(hold(error, request.claim, slots, memory, consent), bug=where)
 
 
 def _internal(bug: Exception) -> HoldError:
@@ -69,21 +91,31 @@ def _stages(request: Request, catalog: Catalog, memory: Memory, live: Live, fetc
     claim = inputs.read_claim(request.claim)
     environment, referred = inputs.fetch(claim, request, fetcher)
     observed = {**request.observed, **live.parts}
-    scope: Scope[Any] = Scope(claim, environment, request.now, referred, observed, memory, catalog.kinds)
+    scope: Scope[Any] = Scope(
+        claim, environment, request.now, referred, observed, memory, catalog.kinds, fetcher
+    )
+    check_origin(claim, scope.record)
     blueprint = catalog.describe(scope)
 
-    slots = join(blueprint, scope, request, live, fetcher)
+    slots = join(blueprint, scope, request, live)
 
-    check_pins(slots, environment.cloud.provider_config)
+    check_pins(slots, environment.cloud)
+    Consent(request.claim, claim, environment, catalog, fetcher).revoke(slots, request.now)
     decision = arming(scope)
     permits = permit(slots, scope, armed=decision.armed)
-    check_expiries(slots, permits, claim)
+    facts = {**blueprint.facts, **check_confirmed(slots, permits, scope)}
 
+    for slot in slots:
+        if slot.part:
+            kept = keeping(slot.part, scope.trusted(slot.key), request.now)
+            slot.part = recorded(slot, kept, permits[slot.key], facts, scope)
     label = naming.claim_label(claim.kind, claim.name)
     rendered = {s.key: render(s, s.part, permits[s.key], scope, label) for s in slots if s.part}
 
     refusals = read_refusals(request.claim, scope.secrets)
     verdicts = {s.key: judge(s, permits[s.key], rendered.get(s.key), refusals, scope) for s in slots}
+    edited = request.claim.generation != memory.observed_generation
+    verdicts = with_patience(slots, verdicts, request.now, edited=edited)
 
     actions = schedule(slots, verdicts, refusals, request.now)
 
@@ -100,7 +132,8 @@ def _emit(row: Row, rendered: dict[str, Rendered], claim: Observed) -> Emitted:
     slot = row.slot
     existing = slot.observed or slot.found
     if row.action is Action.KEEP and existing:
-        # A part that waits for its password must still let go of a store that is no longer its to write.
-        hands_off = bool(slot.pending) and management_policies(slot.kind, row.permit) == OBSERVE
-        return Emitted(as_observed(slot.kind, existing, claim, hands_off=hands_off), row.verdict.ready)
+        rights = (
+            OBSERVE if slot.pending and slot.pending.hands_off else management_policies(slot.kind, row.permit)
+        )
+        return Emitted(as_observed(slot.kind, existing, claim, rights), row.verdict.ready)
     return Emitted(rendered[slot.key].manifest, row.verdict.ready)

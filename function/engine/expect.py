@@ -5,13 +5,17 @@ defaults and never forgets a tag. A list must have the same members, in any orde
 """
 
 import json
+import operator
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from function.engine.paths import mapping
+
+_BRIEF = 120
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,11 @@ def version_passed(wanted: str, shown: object) -> bool:
     return version(shown)[: len(version(wanted))] > version(wanted)
 
 
+def rounded_up(lowest: str, offered: Iterable[str]) -> str | None:
+    """Return the first of some versions, listed oldest first, that is new enough."""
+    return next((each for each in offered if VersionAtLeast(lowest).holds(each)), None)
+
+
 def satisfied(wanted: Any, shown: Any) -> bool:
     """Say whether `shown` has what was asked."""
     if isinstance(wanted, Check):
@@ -95,23 +104,84 @@ def satisfied(wanted: Any, shown: Any) -> bool:
     return bool(wanted == shown or (not wanted and not shown))
 
 
-def differences(path: str, wanted: Any, shown: Any) -> Iterator[str]:
-    """Describe each way in which `shown` falls short."""
+@dataclass(frozen=True)
+class Difference:
+    """One way in which the cloud falls short of what is asked."""
+
+    path: str
+    wanted: Any
+    shown: Any
+
+    def __str__(self) -> str:
+        wanted, shown = self.wanted, self.shown
+        if isinstance(wanted, Present):
+            return f"{self.path}: {_brief(shown)} -> {wanted}"
+        plain = wanted.wanted if isinstance(wanted, Check) else wanted
+        before, after = _spelled(shown), _spelled(plain)
+        if max(len(before), len(after)) <= _BRIEF:
+            return f"{self.path}: {before} -> {after}"
+        if isinstance(wanted, list | SameJson):
+            removed, added = unmatched(members(wanted), members(shown))
+            steps = [f"removes {_brief(_filled(each), 300)}" for each in removed]
+            steps += [f"adds {_brief(getattr(each, 'wanted', each), 300)}" for each in added]
+            return f"{self.path}: {', '.join(steps) or 'is rewritten'}"
+        # Start shortly before the first character that differs.
+        same = sum(1 for _ in takewhile(bool, map(operator.eq, before, after)))
+        start = max(same - 20, 0)
+        skipped = "..." if start else ""
+        return f"{self.path}: {skipped}{_brief(before[start:])} -> {skipped}{_brief(after[start:])}"
+
+
+def differences(path: str, wanted: Any, shown: Any) -> Iterator[Difference]:
+    """Yield each way in which `shown` falls short."""
     if satisfied(wanted, shown):
         return
     if isinstance(wanted, dict):
         for key in sorted(wanted):
             yield from differences(f"{path}.{key}", wanted[key], mapping(shown).get(key))
     else:
-        yield f"{path}: {_brief(shown)} -> {wanted if isinstance(wanted, Check) else _brief(wanted)}"
+        yield Difference(path, wanted, shown)
 
 
-def _brief(value: Any, limit: int = 120) -> str:
+def members(value: Any) -> list[Any]:
+    """Return a list's members, or a policy document's statements. Those of a check are checks too."""
+    if isinstance(value, SameJson):
+        return [SameJson(each) for each in members(value.wanted)]
+    if isinstance(value, IfShown):
+        return members(value.wanted)
+    if isinstance(value, str) and value:
+        try:
+            statements = json.loads(value)["Statement"]
+        except (TypeError, ValueError, KeyError, RecursionError):
+            return [value]
+        listed = statements if isinstance(statements, list) else [statements]
+        return [json.dumps(each, sort_keys=True) for each in listed]
+    return value if isinstance(value, list) else []
+
+
+def unmatched(wanted: list[Any], shown: list[Any]) -> tuple[list[Any], list[Any]]:
+    """Return the shown members that are not wanted, and the wanted ones that are not shown."""
+    removed = [each for each in shown if not any(satisfied(w, each) for w in wanted)]
+    return removed, [each for each in wanted if not any(satisfied(each, s) for s in shown)]
+
+
+def _spelled(value: Any) -> str:
     if value is None or value in ("", [], {}):
         return "(none)"
     spelled = value if isinstance(value, str) else json.dumps(value, sort_keys=True, default=str)
-    spelled = " ".join(spelled.split())
+    return " ".join(spelled.split())
+
+
+def _brief(value: Any, limit: int = _BRIEF) -> str:
+    spelled = _spelled(value)
     return spelled if len(spelled) <= limit else spelled[: limit - 3] + "..."
+
+
+def _filled(value: Any) -> Any:
+    """Leave out the empty fields with which providers pad a block."""
+    if isinstance(value, dict):
+        return {key: kept for key, item in value.items() if (kept := _filled(item))}
+    return [kept for item in value if (kept := _filled(item))] if isinstance(value, list) else value
 
 
 def _meaning(value: Any) -> frozenset[Any]:

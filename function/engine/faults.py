@@ -1,9 +1,11 @@
 """The providers' errors: what they mean, and how they are quoted."""
 
 import base64
+import html
+import json
 import re
 from collections.abc import Iterable
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
 from function.api import limits
 from function.engine.observed import Observed
@@ -43,16 +45,25 @@ def refused_value(observed: Observed) -> str:
 
 def quotable(error: str, secrets: Iterable[str]) -> str:
     """Make somebody else's error fit for a status: steady, short, and free of secrets."""
-    for secret in sorted(secrets, key=lambda secret: (-len(secret), secret)):
-        raw = secret.encode(errors="surrogateescape")
-        for spelling in (
-            base64.b64encode(raw).decode(),
-            quote(raw, safe=""),
-            secret,
-            secret.strip() or secret,
-        ):
-            error = error.replace(spelling, "[redacted]")
+    spellings = {spelling for secret in secrets for spelling in _spellings(secret)}
+    for spelling in sorted(spellings, key=lambda each: (-len(each), each)):
+        error = error.replace(spelling, "[redacted]")
     return bounded(" ".join(_REQUEST_ID.sub("", error).split()), limits.MAX_ERROR)
+
+
+def _spellings(secret: str) -> set[str]:
+    """Return the ways in which a provider, a cloud or the API server may write a secret in an error."""
+    raw = secret.encode(errors="surrogateescape")
+    found = {secret, secret.strip() or secret, base64.b64encode(raw).decode()}
+    found |= {quote(raw, safe=""), quote(raw), quote_plus(raw), repr(secret)[1:-1]}
+    xml = html.escape(secret, quote=False)
+    found |= {xml, html.escape(secret)}
+    found |= {xml.replace('"', q).replace("'", a) for q, a in (("&#34;", "&#39;"), ("&quot;", "&apos;"))}
+    # An error that quotes another error escapes it once more. Go's JSON also escapes <, > and &.
+    for _ in range(2):
+        quoted = {json.dumps(each, ensure_ascii=only)[1:-1] for each in found for only in (True, False)}
+        found |= quoted | {re.sub("[<>&]", lambda m: f"\\u{ord(m[0]):04x}", each) for each in quoted}
+    return found
 
 
 def bounded(message: str, limit: int) -> str:

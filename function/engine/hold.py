@@ -1,75 +1,124 @@
-"""The answer when a claim cannot be composed: keep everything, disarmed, and say why.
+"""The answer when a claim cannot be composed: add nothing, take away what has lost consent, and say why.
 
-A fatal result would keep everything too, but it leaves an old `Ready=True` standing and a store armed.
+A fatal result would keep everything, but it leaves an old `Ready=True` standing and a store armed.
 """
 
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from function.api import names
 from function.api.claims import CLAIM_KINDS, StorageClaim
 from function.api.reasons import Phase
-from function.engine.blueprint import HoldError, Lifecycle
-from function.engine.memory import Memory
+from function.api.status import InventoryEntry
+from function.engine import inputs
+from function.engine.blueprint import HoldError
+from function.engine.consent import Consent
+from function.engine.memory import DELETING, Memory
 from function.engine.observed import Observed
 from function.engine.outcome import Emitted, Outcome
+from function.engine.paths import text
 from function.engine.render import as_observed
-from function.engine.retention import can_be_destroyed
-from function.engine.scope import Kinds
+from function.engine.request import Fetcher, Request
+from function.engine.retention import ALL, Policies, can_be_destroyed, on_delete
+from function.engine.scope import Catalog
 from function.engine.signals import announce
-from function.engine.slots import kind_of
-from function.engine.turnover import Live
-from function.engine.waves import must_go
+from function.engine.slots import Slot, referenced
+from function.engine.waves import must_go, must_wait
 
 
-def hold(error: HoldError, claim: Observed, live: Live, memory: Memory, kinds: Kinds) -> Outcome:
-    """Stall the claim. Only one that has never had anything gets a fatal result."""
-    outcome = _unchanged(Phase.STALLED, error.reason.value, error.message, claim, live, memory, kinds)
-    if live.parts or memory.inventory or claim.has("Ready"):
+def read_consent(request: Request, catalog: Catalog, fetcher: Fetcher) -> Consent:
+    """Read as much of a held claim's spec and environment as is valid."""
+    claim = environment = None
+    with suppress(HoldError):
+        claim = inputs.read_claim(request.claim)
+    with suppress(HoldError):
+        name = text(request.claim.read("spec", "environment")) or names.DEFAULT_ENVIRONMENT
+        environment = inputs.find_environment(name, request, fetcher)
+    return Consent(request.claim, claim, environment, catalog, fetcher)
+
+
+def hold(
+    error: HoldError, claim: Observed, slots: Sequence[Slot], memory: Memory, consent: Consent | None
+) -> Outcome:
+    """Stall the claim."""
+    rights = {slot.key: consent.rights(slot, slots) for slot in slots} if consent else {}
+    outcome = _kept(Phase.STALLED, error.reason.value, error.message, claim, slots, memory, rights)
+    if slots or memory.inventory or claim.has("Ready") or _can_report(claim):
         return replace(
-            outcome, held=True, warnings=[f"Nothing is changed until this is fixed: {outcome.message}"]
+            outcome, held=True, warnings=[f"Nothing is added until this is fixed: {outcome.message}"]
         )
     return replace(outcome, fatal=True, status={})
 
 
-def stand_by(claim: Observed, live: Live, memory: Memory, kinds: Kinds) -> Outcome:
+def stand_by(claim: Observed, slots: Sequence[Slot], memory: Memory) -> Outcome:
     """Answer a call that can only ask for more. It keeps everything, in case it is acted upon."""
     phase = Phase.UPDATING if memory.phase in (Phase.READY, Phase.UPDATING) else Phase.PROVISIONING
     message = "Waiting for Crossplane to fetch required resources"
-    outcome = _unchanged(phase, phase.value, message, claim, live, memory, kinds)
+    outcome = _kept(phase, phase.value, message, claim, slots, memory, {})
     has_secret = any("data" in emitted.manifest for emitted in outcome.resources.values())
     return replace(outcome, provisional=True, repeatable=memory.phase == Phase.READY and not has_secret)
 
 
-def _unchanged(
-    phase: Phase, reason: str, message: str, claim: Observed, live: Live, memory: Memory, kinds: Kinds
+def _can_report(claim: Observed) -> bool:
+    """Say whether a claim that has no parts can do without a fatal result, which stores no status.
+
+    One with no generation is being rendered from a file, and the command should fail. One with references
+    has come from a backup, and they are the only sign that its store has existed.
+    """
+    return bool(claim.generation) and not referenced(claim)
+
+
+def _kept(
+    phase: Phase,
+    reason: str,
+    message: str,
+    claim: Observed,
+    slots: Sequence[Slot],
+    memory: Memory,
+    rights: Mapping[str, Policies],
 ) -> Outcome:
-    parts = {key: (kind_of(observed, kinds), observed) for key, observed in live.parts.items()}
     resources = {
-        key: Emitted(as_observed(kind, observed, claim), ready=False)
-        for key, (kind, observed) in parts.items()
-        if not must_go(kind.form, observed)
+        slot.key: Emitted(
+            as_observed(slot.kind, slot.observed, claim, rights.get(slot.key, ALL)), ready=False
+        )
+        for slot in slots
+        if slot.observed and not must_go(slot.kind.form, slot.observed)
+        if slot.wanted or must_wait(slot, slots)
     }
-    destructive = any(can_be_destroyed(kind, observed) for kind, observed in parts.values())
+    destructive = any(can_be_destroyed(slot.kind, slot.observed) for slot in slots)
     holds_data = issubclass(CLAIM_KINDS.get(claim.type[1], StorageClaim), StorageClaim)
+    ours = not any(slot.foreign for slot in slots)
     status: dict[str, Any] = {
         "onDelete": "Delete" if destructive or not holds_data else "Retain",
-        "inventory": _inventory(memory, kinds, destructive=destructive),
-        "outputs": memory.outputs,
-        "binding": {"name": memory.binding} if memory.binding else None,
-        "ephemeral": any(names.EPHEMERAL in observed.annotations for observed in live.parts.values()),
+        "inventory": _inventory(slots, memory, destructive=destructive),
+        "origin": ours and memory.origin,
+        "outputs": ours and memory.outputs,
+        "binding": ours and memory.binding and {"name": memory.binding},
+        "ephemeral": any(slot.observed and names.EPHEMERAL in slot.observed.annotations for slot in slots),
     }
     # A field that is not sent again disappears.
     outcome = announce(claim, memory, phase, reason, message, {k: v for k, v in status.items() if v})
     return replace(outcome, resources=resources)
 
 
-def _inventory(memory: Memory, kinds: Kinds, *, destructive: bool) -> list[dict[str, Any]]:
-    entries = []
-    for entry in memory.inventory.values():
-        stored = entry.model_dump(by_alias=True, exclude_none=True)
-        kind = kinds.get((entry.api_version, entry.kind))
-        if kind and kind.lifecycle is not Lifecycle.STATELESS:
-            stored["onDelete"] = "Delete" if destructive else "Retain"
-        entries.append(stored)
-    return entries
+def _inventory(slots: Sequence[Slot], memory: Memory, *, destructive: bool) -> list[dict[str, Any]]:
+    by_key = {slot.key: slot for slot in slots}
+    entries = {key: each for key, each in memory.inventory.items() if key in by_key or each.state != DELETING}
+    for slot in slots:
+        if slot.observed:
+            entries[slot.key] = _updated(slot, destructive=destructive)
+    return [entry.model_dump(by_alias=True, exclude_none=True) for entry in entries.values()]
+
+
+def _updated(slot: Slot, *, destructive: bool) -> InventoryEntry:
+    entry = slot.entry or InventoryEntry(
+        key=slot.key, api_version=slot.kind.api_version, kind=slot.kind.kind, name=slot.name
+    )
+    update = {
+        "on_delete": on_delete(slot.kind, destructive=destructive),
+        "foreign": slot.foreign or None,
+        "withdrawn_since": slot.withdrawn_since,
+    }
+    return entry.model_copy(update=update if slot.wanted else {**update, "state": DELETING})

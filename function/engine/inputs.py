@@ -38,11 +38,8 @@ def fetch(
     claim: Claim, request: Request, fetcher: Fetcher
 ) -> tuple[Environment, Mapping[Selector, Observed | None]]:
     """Return the claim's environment and the objects it refers to, asking for them all at once."""
-    referred = {
-        selector: fetcher.ask(f"{selector.kind} {selector.namespace}/{selector.name}", selector)
-        for selector in (Selector(*reference) for reference in claim.references())
-    }
-    environment = _inline(claim, request.input) or _configured(claim, request, fetcher)
+    referred = {selector: fetcher.ask(selector) for selector in (Selector(*r) for r in claim.references())}
+    environment = find_environment(claim.spec.environment, request, fetcher)
     fetcher.wait()
     if not matches(claim.namespace, environment.namespaces):
         raise HoldError(
@@ -52,26 +49,29 @@ def fetch(
     return environment, referred
 
 
-def _inline(claim: Claim, step_input: Observed | None) -> Environment | None:
+def find_environment(name: str, request: Request, fetcher: Fetcher) -> Environment:
+    """Return the environment of a claim that names this one."""
+    return _inline(name, request.input) or _configured(name, request, fetcher)
+
+
+def _inline(name: str, step_input: Observed | None) -> Environment | None:
     if not step_input or not step_input.filled():
         return None
     environment = _parse("the Composition's Input", _input_or_fault, step_input).environment
-    if environment and claim.spec.environment not in (names.DEFAULT_ENVIRONMENT, environment.name):
+    if environment and name not in (names.DEFAULT_ENVIRONMENT, environment.name):
         raise HoldError(
             Reason.NOT_ALLOWED,
-            f'spec.environment is "{claim.spec.environment}", '
+            f'spec.environment is "{name}", '
             f'but this Composition brings its own environment, "{environment.name}"',
         )
     return environment
 
 
-def _configured(claim: Claim, request: Request, fetcher: Fetcher) -> Environment:
-    name = claim.spec.environment
-    config = request.answers.get(names.ENVIRONMENT_REQUIREMENT)
+def _configured(name: str, request: Request, fetcher: Fetcher) -> Environment:
+    config = next(iter(request.answers.get(names.ENVIRONMENT_REQUIREMENT, ())), None)
     if not config or config.name != name:
         # Under another requirement name, because the pre-declared answer would keep arriving under its own.
-        selector = Selector(names.ENVIRONMENT_API_VERSION, names.ENVIRONMENT_KIND, name)
-        config = fetcher.ask(f"{names.ENVIRONMENT_KIND} {name}", selector)
+        config = fetcher.ask(Selector(names.ENVIRONMENT_API_VERSION, names.ENVIRONMENT_KIND, name))
         fetcher.wait()
     if not config:
         raise HoldError(Reason.ENVIRONMENT_MISSING, f'EnvironmentConfig "{name}" does not exist')

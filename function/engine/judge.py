@@ -8,6 +8,7 @@ from function.engine import clock
 from function.engine.faults import provider_error, quotable
 from function.engine.observed import Observed
 from function.engine.readiness import Case, readiness
+from function.engine.record import displacement
 from function.engine.refusals import Refusals
 from function.engine.render import Rendered
 from function.engine.retention import Permit
@@ -49,10 +50,12 @@ def title(slot: Slot) -> str:
 def _examine(slot: Slot, permit: Permit, rendered: Rendered | None, scope: Scope[Any]) -> Verdict:
     if slot.completed:
         return READY
+    if slot.obsolete:
+        return waiting("is being made again, because its role or account was")
     if slot.observed and (slot.wanted or slot.is_data):
         secrets = frozenset(scope.secrets)
         case = Case(slot.kind, slot.observed, permit, scope.owner_id, scope.now, slot.part, rendered, secrets)
-        return readiness(case)
+        return _unless_displaced(readiness(case), scope)
     if not slot.wanted:
         return _outgoing(slot.observed or slot.found, scope)
     if slot.found and slot.standing is Standing.TAKEN:
@@ -67,6 +70,14 @@ def _examine(slot: Slot, permit: Permit, rendered: Rendered | None, scope: Scope
         message = f"is waiting for the earlier {slot.kind.kind} {slot.name} to be deleted"
         return failing(Reason.STUCK_DELETING, f"{message}: {error}" if error else message)
     return waiting("is pending")
+
+
+def _unless_displaced(verdict: Verdict, scope: Scope[Any]) -> Verdict:
+    """A claim that asks for `Full` is not ready while it cannot have what it asks for."""
+    if not verdict.would_change or not (rival := scope.record.displaced_by):
+        return verdict
+    message = f"is not as asked ({quotable(verdict.would_change[0], scope.secrets)}). {displacement(rival)}"
+    return replace(stalled(Reason.DISPLACED, message), would_change=verdict.would_change)
 
 
 def _is_handover(slot: Slot, scope: Scope[Any]) -> bool:

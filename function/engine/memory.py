@@ -1,7 +1,7 @@
 """The claim's stored status: all that one call can know of the calls before it."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import ValidationError
 
@@ -18,12 +18,13 @@ COMPLETED = "Completed"
 class Memory:
     """What was last reported."""
 
-    inventory: dict[str, InventoryEntry]
-    outputs: dict[str, str]
-    binding: str
-    phase: str
-    on_delete: str
-    observed_generation: int
+    inventory: dict[str, InventoryEntry] = field(default_factory=dict)
+    outputs: dict[str, str] = field(default_factory=dict)
+    binding: str = ""
+    phase: str = ""
+    on_delete: str = ""
+    origin: str = ""
+    observed_generation: int = 0
 
 
 def recall(claim: Observed) -> Memory:
@@ -40,5 +41,6 @@ def recall(claim: Observed) -> Memory:
         binding=text(claim.read("status", "binding", "name")),
         phase=text(claim.read("status", "phase")),
         on_delete=text(claim.read("status", "onDelete")),
+        origin=text(claim.read("status", "origin")),
         observed_generation=generation if isinstance(generation, int) else 0,
     )

@@ -53,6 +53,12 @@ def fit(readable: str, hashed: str, max_length: int) -> str:
     return f"{words[: max_length - len(suffix) - 1].strip('-')}-{suffix}"
 
 
+def tag_value(text: str) -> str:
+    """Return text as both clouds accept it in a tag. If that changes it, a hash keeps it distinct."""
+    plain = re.sub(r"[^a-z0-9_-]", "_", text.lower())[:63]
+    return text if plain == text else f"{plain[:54]}_{digest(text, 8)}"
+
+
 def store_name(namespace: str, storage_name: str, owner: str, max_length: int) -> str:
     """Return the cloud name of a store that Holdfast creates."""
     return fit(f"{names.STORAGE_PREFIX}-{namespace}-{storage_name}", owner, max_length)

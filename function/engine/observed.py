@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from function.api import names
 from function.engine.lazy import lazy
+from function.engine.notes import Notes, read_notes
 from function.engine.paths import mapping, mappings, text
 
 T = TypeVar("T")
@@ -94,6 +95,11 @@ class Observed:
         return mapping(self.read("metadata", "annotations"))
 
     @lazy
+    def notes(self) -> Notes:
+        """What Holdfast has noted on this part."""
+        return read_notes(self.annotations.get(names.NOTES))
+
+    @lazy
     def claim_label(self) -> str:
         """The label that says which claim made this part."""
         return text(self.read("metadata", "labels", names.LABEL_CLAIM))
@@ -126,3 +132,15 @@ class Observed:
         if not isinstance(policies, list) or "*" in policies:
             return ("Observe", "Create", "Update", "Delete", "LateInitialize")
         return tuple(map(text, policies))
+
+    @lazy
+    def written(self) -> bool:
+        """Whether the provider holds the cloud resource to this object's spec."""
+        return "Update" in self.policies
+
+    def in_force(self, path: str) -> Any:
+        """Return the value that changes nothing: the one being asked for, or until then the cloud's.
+
+        Always repeating the cloud's would never settle, as the provider reports a value and then undoes it.
+        """
+        return self.asked(path) if self.written else self.shown(path)

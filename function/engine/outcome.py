@@ -38,6 +38,8 @@ class Outcome:
     resources: Mapping[str, Emitted] = field(default_factory=dict)
     requirements: Mapping[str, Selector] = field(default_factory=dict)
     warnings: Sequence[str] = ()
+    # Each is a reason and a message.
+    events: Sequence[tuple[str, str]] = ()
     held: bool = False
     fatal: bool = False
     # Only asks for required resources: Crossplane calls again, and acts on that answer instead.

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from function.api import names
+from function.api.cloud import Cloud
 from function.api.reasons import Reason
 from function.engine.blueprint import Form, HoldError, Part
 from function.engine.observed import Observed
@@ -14,10 +15,10 @@ from function.engine.slots import Slot
 Move = tuple[str, Any, Any]
 
 
-def check_pins(slots: Iterable[Slot], provider_config: str) -> None:
+def check_pins(slots: Iterable[Slot], cloud: Cloud) -> None:
     """Hold if the claim or its environment would now move a live part."""
     for slot in slots:
-        for what, old, new in _pinned(slot, provider_config):
+        for what, old, new in _pinned(slot, cloud):
             if (old or None) != (new or None):
                 raise HoldError(
                     Reason.IMMUTABLE_CHANGE,
@@ -33,7 +34,7 @@ def _spelled(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, sort_keys=True)
 
 
-def _pinned(slot: Slot, provider_config: str) -> Iterator[Move]:
+def _pinned(slot: Slot, cloud: Cloud) -> Iterator[Move]:
     part, observed = slot.part, slot.observed
     if not part or part.kind.form is not Form.MANAGED:
         return
@@ -56,7 +57,9 @@ def _pinned(slot: Slot, provider_config: str) -> Iterator[Move]:
     yield "the object name", observed.name, slot.name
     # Until the provider has found anything, a typo can still be corrected.
     if observed.seen_in_cloud:
-        yield "the provider config", observed.read("spec", "providerConfigRef", "name"), provider_config
+        yield "the provider config", observed.read("spec", "providerConfigRef", "name"), cloud.provider_config
+        if observed.notes.account:
+            yield "the project number", observed.notes.account, cloud.account_number
         yield from _pinned_fields(part, observed)
 
 

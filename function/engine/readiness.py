@@ -18,6 +18,8 @@ from function.engine.retention import Permit
 from function.engine.verdict import READY, Verdict, failing, stalled, waiting
 
 UNATTENDED_SECONDS = 300
+# Longer than the slowest setting takes to be changed twice.
+REVERT_SECONDS = 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +99,21 @@ def _owned(case: Case) -> Verdict | None:
         return stalled(Reason.NOT_OWNED, f"belongs to owner id {other}, so nothing is written. {advice}")
     if case.permit.ownership is Ownership.UNTAGGED:
         return failing(Reason.NOT_OWNED, f"exists without an owner id, so nothing is written. {advice}")
+    if case.permit.ownership is Ownership.UNFIT and case.kind.unfit:
+        return stalled(Reason.NOT_SERVING, quotable(case.kind.unfit(case.observed), ()))
     return None
+
+
+def _original(case: Case) -> Verdict | None:
+    """Providers accept Delete only together with Create, so they make an armed store again if it vanishes."""
+    attempt, known = case.observed.annotations.get(names.CREATE_PENDING), case.observed.notes.create_attempt
+    if known is None or attempt in (None, known):
+        return None
+    return stalled(
+        Reason.MISSING,
+        f"was missing or unreadable at {quotable(text(attempt), ())}. It was armed, which lets the provider "
+        "create it again, so it may now be empty. To use it as it is, disarm the claim and create it again",
+    )
 
 
 def _without_error(case: Case) -> Verdict | None:
@@ -107,8 +123,12 @@ def _without_error(case: Case) -> Verdict | None:
     if is_missing(case.observed) and (case.kind.lifecycle is Lifecycle.DATA or case.kind.holds_data):
         # The provider's own text names a different field on every retry.
         return failing(Reason.MISSING, "is missing or unreadable in the cloud, and will not be created empty")
+    if is_missing(case.observed) and case.kind.lifecycle is Lifecycle.PROBE:
+        return READY
     if is_missing(case.observed) and case.permit.observing:
         return replace(READY, would_change=("would be created",))
+    if is_missing(case.observed) and case.kind.lifecycle is Lifecycle.SETTING:
+        return waiting("is being created")
     if needs_replacement(case.observed):
         # The error outlasts the value that caused it. Stalling at once would fail the sync that fixes it.
         value = refused_value(case.observed)
@@ -152,6 +172,13 @@ def _serving(case: Case) -> Verdict | None:
     return waiting(message) if state in states.passing else failing(Reason.NOT_SERVING, message)
 
 
+def _not_reverting(case: Case) -> Verdict | None:
+    reverted = (case.part and case.part.notes.get("reverted")) or case.observed.notes.reverted
+    if reverted and clock.age(reverted, case.now) < REVERT_SECONDS:
+        return waiting("may still be applying an edit that was taken back")
+    return None
+
+
 def _armed_in_full(case: Case) -> Verdict | None:
     if case.permit.armed and "Delete" not in case.observed.policies:
         return waiting("is being armed")
@@ -170,23 +197,13 @@ def _as_asked(case: Case) -> Verdict | None:
     deferred: list[str] = []
     for path, wanted in expect.items():
         (deferred if path in part.deferred else blocking).extend(
-            differences(path, wanted, case.observed.shown(path))
+            map(str, differences(path, wanted, case.observed.shown(path)))
         )
     if permit.observing:
-        others = (*_removals(part, case.observed), *_impossible(part, case.observed))
-        return replace(READY, would_change=(*blocking, *deferred, *others))
+        return replace(READY, would_change=(*blocking, *deferred, *_impossible(part, case.observed)))
     if blocking:
         return waiting(f"is waiting for the cloud to show {quotable(blocking[0], case.secrets)}")
     return replace(READY, pending_changes=tuple(deferred)) if deferred else None
-
-
-def _removals(part: Part, observed: Observed) -> list[str]:
-    return [
-        f"{path}.{key}: would be removed"
-        for path in part.overwrites
-        for key in sorted(mapping(observed.shown(path)).keys() - part.expect[path].keys())
-        if not key.startswith("crossplane-")
-    ]
 
 
 def _impossible(part: Part, observed: Observed) -> list[str]:
@@ -213,12 +230,14 @@ RULES: dict[Form, tuple[Callable[[Case], Verdict | None], ...]] = {
         _staying,
         _running,
         _owned,
+        _original,
         _attended,
         _without_error,
         _available,
         _current,
         _applied,
         _serving,
+        _not_reverting,
         _armed_in_full,
         _as_asked,
     ),

@@ -10,7 +10,7 @@ from function.engine.blueprint import Form, Kind, Lifecycle, Part
 from function.engine.observed import Observed
 from function.engine.ownership import Ownership
 from function.engine.paths import mapping, put
-from function.engine.retention import OBSERVE, Permit, Policies, management_policies
+from function.engine.retention import ALL, OBSERVE, Permit, Policies, management_policies
 from function.engine.scope import Scope
 from function.engine.slots import Slot
 
@@ -40,6 +40,8 @@ def render(slot: Slot, part: Part, permit: Permit, scope: Scope[Any], claim_labe
     # The digest can reach the status, so it must not be a hash of a Secret's data.
     digest = naming.digest([annotations, {key: value for key, value in body.items() if key != "data"}])
     annotations[names.DIGEST] = digest
+    if notes := scope.notes(slot.key).updated(part.notes).stored():
+        annotations[names.NOTES] = notes
     if kind.form is Form.MANAGED and not kind.cloud_picks_name:
         annotations[names.EXTERNAL_NAME] = _external_name(part, slot.observed)
     labels = {names.LABEL_CLAIM: claim_label, names.LABEL_LIFECYCLE: kind.lifecycle.value}
@@ -72,10 +74,8 @@ def _external_name(part: Part, observed: Observed | None) -> Any:
     return seed
 
 
-def as_observed(
-    kind: Kind, observed: Observed, claim: Observed, *, hands_off: bool = False
-) -> dict[str, Any]:
-    """Render an object so that applying it changes nothing, except that a store is disarmed."""
+def as_observed(kind: Kind, observed: Observed, claim: Observed, rights: Policies = ALL) -> dict[str, Any]:
+    """Render an object as it is, except that a store is disarmed and the provider keeps at most `rights`."""
     manifest = {key: observed.read(key) for key in observed.keys() if key not in ("metadata", "status")}  # noqa: SIM118
     labels = _ours(mapping(observed.read("metadata", "labels")))
     annotations = _ours(observed.annotations)
@@ -84,14 +84,16 @@ def as_observed(
     if kind.form is Form.MANAGED:
         # Sent back empty, `initProvider` makes the provider discard its next read.
         spec = {k: v for k, v in mapping(manifest.get("spec")).items() if v or k != "initProvider"}
-        if kind.lifecycle is Lifecycle.DATA and not _is_armed_preview(observed, claim):
+        policies = observed.policies
+        if kind.lifecycle is Lifecycle.DATA and not (
+            "Delete" in rights and _is_armed_preview(observed, claim)
+        ):
             annotations.pop(names.ARMED, None)
-            spec["managementPolicies"] = list(_disarmed(observed))
+            policies = _disarmed(observed)
             for path, guard in kind.guards.items():
                 spec = put(spec, f"forProvider.{path}", guard.safe)
-        if hands_off:
-            annotations.pop(names.ARMED, None)
-            spec["managementPolicies"] = list(OBSERVE)
+        if kind.lifecycle is not Lifecycle.STATELESS:
+            spec["managementPolicies"] = [policy for policy in policies if policy in rights]
         manifest["spec"] = spec
     return {**manifest, "metadata": {"name": observed.name, "labels": labels, "annotations": annotations}}
 
@@ -108,7 +110,7 @@ def _is_armed_preview(observed: Observed, claim: Observed) -> bool:
 def _disarmed(observed: Observed) -> Policies:
     if observed.deleted_at:
         return OBSERVE
-    if "Update" in observed.policies:
+    if observed.written:
         return ("Observe", "Update")
     if "Create" in observed.policies and not observed.seen_in_cloud:
         return ("Observe", "Create")

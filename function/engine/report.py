@@ -7,13 +7,15 @@ from typing import Any
 from function.api.claims import StorageClaim
 from function.api.reasons import Phase
 from function.engine.arming import Arming
-from function.engine.blueprint import Blueprint, Lifecycle, Severity
+from function.engine.blueprint import Blueprint, Severity
 from function.engine.judge import title
+from function.engine.keeping import is_restoring_tags
 from function.engine.memory import COMPLETED, DELETING, WITHHELD
 from function.engine.observed import Observed
 from function.engine.outcome import Outcome
 from function.engine.ownership import Ownership
-from function.engine.retention import Permit, can_be_destroyed
+from function.engine.record import displacement
+from function.engine.retention import Permit, can_be_destroyed, on_delete
 from function.engine.scope import Scope
 from function.engine.signals import announce
 from function.engine.slots import Slot
@@ -21,6 +23,12 @@ from function.engine.verdict import Verdict
 from function.engine.waves import Action
 
 _MAX_CHANGES = 100
+_ORIGINS = {
+    "Created": "Created {} empty",
+    "Restored": "Created {} as a copy of another store",
+    "Adopted": "Found {}, which was there already",
+    "Imported": "Imported {}",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +64,21 @@ def report(
     # Of equally bad parts, one in trouble itself is the cause; the withheld ones only wait for it.
     cause = max(rows, key=lambda row: (row.verdict.severity, row.slot.wanted, -row.slot.wave)).verdict
     phase = _phase(cause.severity, progress)
-    warnings = _warnings(rows, arming, scope)
-    message = cause.message or ". ".join([_all_ready(rows, status), *warnings])
+    warnings = [*_warnings(rows, arming, scope), *blueprint.warnings]
+    message = cause.message or ". ".join([_all_ready(status, scope), *warnings])
     reason = (cause.reason or phase).value
     outcome = announce(claim, scope.memory, phase, reason, message, status, destructive=destructive)
     settled = phase == scope.memory.phase == Phase.READY and "pendingChanges" not in status
-    return replace(outcome, warnings=warnings, repeatable=settled and not scope.secrets)
+    timed = any(row.slot.part and is_restoring_tags(row.slot.part, scope.now) for row in rows)
+    repeatable = settled and not timed and not scope.secrets
+    return replace(outcome, warnings=warnings, events=_events(rows, status, scope), repeatable=repeatable)
+
+
+def _events(rows: Sequence[Row], status: Mapping[str, Any], scope: Scope[Any]) -> list[tuple[str, str]]:
+    if (origin := status.get("origin")) in (None, scope.memory.origin):
+        return []
+    store = next(row.slot for row in rows if row.slot.key == scope.claim.noun)
+    return [(origin, _ORIGINS[origin].format(title(store)))]
 
 
 def _progress(rows: Sequence[Row], scope: Scope[Any]) -> Phase:
@@ -85,8 +102,8 @@ def _phase(severity: Severity, progress: Phase) -> Phase:
             return Phase.STALLED
 
 
-def _all_ready(rows: Sequence[Row], status: Mapping[str, Any]) -> str:
-    if any(row.permit.observing for row in rows):
+def _all_ready(status: Mapping[str, Any], scope: Scope[Any]) -> str:
+    if scope.observing:
         return "Observing only; status.wouldChange lists what management: Full would change"
     if pending := status.get("pendingChanges"):
         return f"Waiting for the maintenance window: {'; '.join(pending)}"
@@ -99,6 +116,7 @@ def _published(rows: Sequence[Row], blueprint: Blueprint, scope: Scope[Any]) -> 
         return {}
     outputs = scope.memory.outputs if blueprint.outputs is None else dict(blueprint.outputs)
     return {
+        "origin": scope.record.origin or scope.memory.origin,
         "outputs": outputs,
         "binding": {"name": blueprint.binding} if outputs and blueprint.binding else None,
     }
@@ -106,8 +124,12 @@ def _published(rows: Sequence[Row], blueprint: Blueprint, scope: Scope[Any]) -> 
 
 def _warnings(rows: Sequence[Row], arming: Arming, scope: Scope[Any]) -> list[str]:
     warnings = [arming.warning] if arming.warning else []
+    if scope.record.displaced_by:
+        warnings.append(displacement(scope.record.displaced_by))
     if scope.overridden_tags:
         warnings.append(f"The environment's tags win over the claim's: {', '.join(scope.overridden_tags)}")
+    if scope.unsent_tags:
+        warnings.append(f"Tags with an empty value are not sent: {', '.join(scope.unsent_tags)}")
     warnings += [
         f"{title(row.slot)} holds data but is no longer part of this claim, so it is kept"
         for row in rows
@@ -118,17 +140,21 @@ def _warnings(rows: Sequence[Row], arming: Arming, scope: Scope[Any]) -> list[st
 
 def _entry(row: Row, progress: Phase, *, destructive: bool) -> dict[str, Any]:
     slot, verdict = row.slot, row.verdict
-    deleted = slot.kind.lifecycle is Lifecycle.STATELESS or destructive
+    owned = slot.is_data and slot.wanted and row.permit.ownership is Ownership.OURS
     entry = {
         "key": slot.key,
         "apiVersion": slot.kind.api_version,
         "kind": slot.kind.kind,
         "name": slot.name,
         "cloudName": slot.cloud_name,
-        "onDelete": "Delete" if deleted else "Retain",
+        "onDelete": on_delete(slot.kind, destructive=destructive),
         "state": _state(row, progress),
-        "owned": slot.is_data and slot.wanted and row.permit.ownership is Ownership.OURS,
+        "owned": owned,
+        "existed": slot.existed and not owned,
+        "foreign": slot.foreign,
+        "waitingSince": verdict.waiting_since,
         "failingSince": verdict.failing_since,
+        "withdrawnSince": slot.withdrawn_since,
         "refused": verdict.refused and verdict.refused.model_dump(),
     }
     return {"wave": slot.wave, **{name: value for name, value in entry.items() if value}}

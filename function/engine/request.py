@@ -1,6 +1,6 @@
 """One call's input, and the objects that the call asks Crossplane for."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,20 +16,21 @@ class Request:
     claim: Observed
     observed: Mapping[str, Observed]
     now: float
-    # Required resources by requirement name. None: fetched and not there. Absent: not fetched.
-    answers: Mapping[str, Observed | None] = field(default_factory=dict)
+    # Required resources by requirement name. Empty: fetched and not there. Absent: not fetched.
+    answers: Mapping[str, Sequence[Observed]] = field(default_factory=dict)
     input: Observed | None = None
     # The keys that earlier pipeline steps have taken.
     taken: Collection[str] = ()
 
 
 class Selector(NamedTuple):
-    """One object, by name."""
+    """One object by name, or with no name all that have a label."""
 
     api_version: str
     kind: str
     name: str
     namespace: str = ""
+    label: tuple[str, str] | None = None
 
 
 class NotFetchedError(Exception):
@@ -37,22 +38,27 @@ class NotFetchedError(Exception):
 
 
 class Fetcher:
-    """Collects what a call needs, and hands out what has arrived."""
+    """Collects what a call needs, and hands out what has arrived. An answer counts only after `wait`."""
 
     def __init__(self, request: Request) -> None:
         self._answers = request.answers
         self._namespace = request.claim.namespace
         self.asked: dict[str, Selector] = {}
 
-    def ask(self, requirement: str, selector: Selector) -> Observed | None:
-        """Ask for an object. The answer counts only after `wait`."""
-        self.asked[requirement] = selector
-        return self._answers.get(requirement)
+    def ask(self, selector: Selector) -> Observed | None:
+        """Ask for an object."""
+        where = f"{selector.namespace}/" if selector.namespace else ""
+        return next(iter(self._ask(f"{selector.kind} {where}{selector.name}", selector)), None)
 
     def ask_part(self, key: str, type_: tuple[str, str], name: str) -> Observed | None:
         """Ask for whatever has a part's name."""
         requirement = f"{_PART}{key} {type_[0]} {type_[1]} {name}"
-        return self.ask(requirement, Selector(*type_, name, self._namespace))
+        return next(iter(self._ask(requirement, Selector(*type_, name, self._namespace))), None)
+
+    def ask_labelled(self, type_: tuple[str, str], namespace: str, label: tuple[str, str]) -> list[Observed]:
+        """Ask for a namespace's objects of one type that have a label."""
+        found = self._ask(f"all {type_[0]} {type_[1]} {namespace}", Selector(*type_, "", namespace, label))
+        return sorted(found, key=lambda each: each.name)
 
     @property
     def complete(self) -> bool:
@@ -68,4 +74,8 @@ class Fetcher:
         """Yield each object found under a part's name, with that part's key. It asks for nothing."""
         for requirement, found in self._answers.items():
             if found and requirement.startswith(_PART):
-                yield requirement.split(" ")[1], found
+                yield requirement.split(" ")[1], found[0]
+
+    def _ask(self, requirement: str, selector: Selector) -> Sequence[Observed]:
+        self.asked[requirement] = selector
+        return self._answers.get(requirement, ())

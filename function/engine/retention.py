@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from function.api.claims import StorageClaim
-from function.engine.arming import is_observing
+from function.api.status import OnDelete
 from function.engine.blueprint import Form, Kind, Lifecycle
 from function.engine.faults import is_missing
 from function.engine.observed import Observed
@@ -36,21 +35,28 @@ class Permit:
 
 def permit(slots: Sequence[Slot], scope: Scope[Any], *, armed: bool) -> dict[str, Permit]:
     """Give every slot its permit. A setting follows the least trusted of the claim's stores."""
-    observing, may_create = is_observing(scope), _may_create(scope)
+    observing = scope.observing or _surveying(slots, scope)
     stores = {
-        slot.key: _store_permit(slot, scope, observing=observing, may_create=may_create, armed=armed)
+        slot.key: _store_permit(slot, scope, observing=observing, armed=armed and not observing)
         for slot in slots
         if slot.is_data and slot.wanted
     }
     parent = max(
         (store.ownership for store in stores.values()), key=lambda o: o.value, default=Ownership.OURS
     )
+    # Without sight of the store and its record, nothing can tell whether a change has been confirmed.
+    blind = any(store.unread for store in stores.values())
     settings = {
-        slot.key: Permit(parent, observing=observing, may_create=_may_create_setting(slot, may_create))
+        slot.key: Permit(
+            parent,
+            observing=observing or blind or _must_be_read(slot, scope),
+            may_create=_may_create_setting(slot, scope),
+        )
         for slot in slots
         if slot.kind.lifecycle is Lifecycle.SETTING
     }
-    return dict.fromkeys((slot.key for slot in slots), Permit()) | settings | stores
+    others = {slot.key: Permit(observing=observing and slot.is_data) for slot in slots}
+    return others | settings | stores
 
 
 def management_policies(kind: Kind, permit: Permit) -> Policies:
@@ -85,21 +91,38 @@ def can_be_destroyed(kind: Kind, observed: Observed | None) -> bool:
     return "Delete" in observed.policies
 
 
-def _may_create(scope: Scope[Any]) -> bool:
-    claim = scope.claim
-    existing = isinstance(claim, StorageClaim) and (claim.spec.must_exist or claim.spec.import_name)
-    return not (existing or scope.environment.must_exist)
+def on_delete(kind: Kind, *, destructive: bool) -> OnDelete:
+    """Say what deleting the claim would do to a part."""
+    doomed = destructive and kind.lifecycle is not Lifecycle.PROBE
+    return "Delete" if doomed or kind.lifecycle is Lifecycle.STATELESS else "Retain"
 
 
-def _may_create_setting(slot: Slot, may_create_store: bool) -> bool:
+def _must_be_read(slot: Slot, scope: Scope[Any]) -> bool:
+    """Say whether writing a setting could lose something, and the provider has yet to show what it is now."""
+    part, observed = slot.part, slot.observed
+    if not part or slot.kind.lifecycle is not Lifecycle.SETTING or scope.record.is_new:
+        return False
+    if observed and (observed.written or observed.seen_in_cloud or is_missing(observed)):
+        return False
+    return bool(part.levels() or (scope.imported and part.expect))
+
+
+def _surveying(slots: Sequence[Slot], scope: Scope[Any]) -> bool:
+    """Say whether an import has settings still to be read. Its takeover is confirmed as a whole."""
+    taking_over = scope.imported and scope.record.ours and not scope.writing(scope.claim.noun)
+    return taking_over and any(_must_be_read(slot, scope) for slot in slots)
+
+
+def _may_create_setting(slot: Slot, scope: Scope[Any]) -> bool:
     if not slot.kind.holds_data:
         return True
     expected = (slot.part and slot.part.must_exist) or (slot.observed and slot.observed.seen_in_cloud)
-    return may_create_store and not expected
+    return not scope.must_exist and not expected
 
 
-def _store_permit(slot: Slot, scope: Scope[Any], *, observing: bool, may_create: bool, armed: bool) -> Permit:
+def _store_permit(slot: Slot, scope: Scope[Any], *, observing: bool, armed: bool) -> Permit:
     ownership, observed = scope.ownership(slot.key, slot.kind), slot.observed
+    may_create = not (scope.must_exist or slot.existed or (slot.part and slot.part.must_exist))
     terminating = bool(observed and observed.deleted_at)
     if scope.ephemeral:
         # From the first apply, since a preview may be deleted before it is ever ready.

@@ -6,18 +6,21 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar, cast
 
 from function.api import names
-from function.api.claims import Claim, SecretKeyRef, StorageClaim
+from function.api.claims import Claim, PermissionSetRef, SecretKeyRef, StorageClaim
 from function.api.cloud import Cloud
 from function.api.environment import Environment
+from function.api.reasons import Phase
 from function.engine import naming
 from function.engine.blueprint import Blueprint, Kind, Lifecycle, Part, Pending
 from function.engine.faults import is_missing
 from function.engine.lazy import lazy
 from function.engine.memory import Memory
+from function.engine.notes import NO_NOTES, Notes
 from function.engine.observed import Observed
 from function.engine.ownership import Ownership, is_elsewhere, ownership
 from function.engine.paths import text
-from function.engine.request import Selector
+from function.engine.record import Record, new_record, read_record, told_to_observe
+from function.engine.request import Fetcher, Selector
 
 C = TypeVar("C", bound=Cloud)
 Kinds = Mapping[tuple[str, str], Kind]
@@ -34,6 +37,7 @@ class Scope(Generic[C]):
     observed: Mapping[str, Observed]
     memory: Memory
     kinds: Kinds
+    fetcher: Fetcher
     # Every secret value handed out, so that it can be struck from messages.
     secrets: set[str] = field(default_factory=set)
     _ownership: dict[str, Ownership] = field(default_factory=dict)
@@ -53,6 +57,39 @@ class Scope(Generic[C]):
         """Whether the claim is a preview."""
         return naming.is_ephemeral(self.claim, self.environment)
 
+    @property
+    def imported(self) -> bool:
+        """Whether the claim names a store that Holdfast did not create."""
+        return isinstance(self.claim, StorageClaim) and bool(self.claim.spec.import_name)
+
+    @property
+    def must_exist(self) -> bool:
+        """Whether the claim may only find its store, never create it."""
+        own = isinstance(self.claim, StorageClaim) and self.claim.spec.must_exist
+        return own or self.imported or self.environment.must_exist
+
+    @lazy
+    def observing(self) -> bool:
+        """Whether the claim may only look at its store."""
+        if not isinstance(self.claim, StorageClaim):
+            return False
+        return told_to_observe(self.claim, self.environment) or bool(self.record.displaced_by)
+
+    @lazy
+    def record(self) -> Record:
+        """What the claim's store says of itself. That store's key is the claim's noun."""
+        claim = self.claim
+        if not isinstance(claim, StorageClaim):
+            return Record()
+        if not (store := self.trusted(claim.noun)) or not store.seen_in_cloud:
+            return new_record(claim, self.environment)
+        handed_out = (
+            store.notes.handed_out
+            or self.memory.phase in (Phase.READY, Phase.UPDATING)
+            or any(key.startswith(names.BINDING_KEY) for key in self.observed)
+        )
+        return read_record(claim, self.environment, self.kinds[store.type], store, handed_out=handed_out)
+
     @lazy
     def overridden_tags(self) -> list[str]:
         """The claim's tags that lose to the environment's."""
@@ -60,11 +97,21 @@ class Scope(Generic[C]):
         return sorted(key for key in self.claim.spec.tags if key.lower() in theirs)
 
     @lazy
+    def unsent_tags(self) -> list[str]:
+        """The tags that have no value, where the cloud's provider needs one."""
+        empty = (key for key, value in self._written_tags.items() if not value)
+        return [] if self.cloud.takes_empty_tags else sorted(empty)
+
+    @lazy
+    def _written_tags(self) -> dict[str, str]:
+        own = {key: value for key, value in self.claim.spec.tags.items() if key not in self.overridden_tags}
+        return own | self.environment.tags
+
+    @lazy
     def tags(self) -> dict[str, str]:
         """The tags for every taggable resource."""
         claim = self.claim
-        tags = {key: value for key, value in claim.spec.tags.items() if key not in self.overridden_tags}
-        tags |= self.environment.tags
+        tags = {key: value for key, value in self._written_tags.items() if key not in self.unsent_tags}
         tags |= {
             names.TAG_OWNER_ID: self.owner_id,
             names.TAG_ENVIRONMENT: self.environment.name,
@@ -86,9 +133,12 @@ class Scope(Generic[C]):
 
     def sibling_name(self, storage_name: str, max_length: int) -> str:
         """Return the cloud name of another store of this kind. It cannot be another namespace's."""
-        namespace = self.claim.namespace
-        owner = naming.identify(self.environment, namespace, self.claim.kind, storage_name)
-        return self.cloud.acceptable(naming.store_name(namespace, storage_name, owner, max_length))
+        owner = self.sibling_owner(storage_name)
+        return self.cloud.acceptable(naming.store_name(self.claim.namespace, storage_name, owner, max_length))
+
+    def sibling_owner(self, storage_name: str) -> str:
+        """Return the owner id of another store of this kind and namespace."""
+        return naming.identify(self.environment, self.claim.namespace, self.claim.kind, storage_name)
 
     def object_name(self, part: Part | Pending) -> str:
         """Return a part's `metadata.name`."""
@@ -105,31 +155,40 @@ class Scope(Generic[C]):
             )
         return self._ownership[key]
 
+    def trusted(self, key: str) -> Observed | None:
+        """Return a part's object, unless it stands for a store that is not ours."""
+        observed = self.observed.get(key)
+        kind = self.kinds.get(observed.type) if observed else None
+        if not kind or (kind.lifecycle is Lifecycle.DATA and self.ownership(key, kind) is not Ownership.OURS):
+            return None
+        return observed
+
     def shown(self, key: str, path: str) -> Any:
         """Return what the cloud shows of a part. Of a store that is not ours it shows nothing."""
-        observed = self._trusted(key)
+        observed = self.trusted(key)
         return observed.shown(path) if observed else None
 
     def writing(self, key: str) -> bool:
         """Say whether the provider already holds a part to its spec."""
-        observed = self._trusted(key)
-        return observed is not None and "Update" in observed.policies
+        observed = self.trusted(key)
+        return observed is not None and observed.written
 
     def in_force(self, key: str, path: str) -> Any:
-        """Return the value that changes nothing: the one being asked for, or until then the cloud's.
-
-        Always repeating the cloud's would never settle, as the provider reports a value and then undoes it.
-        """
-        return self.observed[key].asked(path) if self.writing(key) else self.shown(key, path)
+        """Return the value that changes nothing."""
+        observed = self.trusted(key)
+        return observed.in_force(path) if observed else None
 
     def missing(self, key: str) -> bool:
         """Say whether the provider has looked for a part and not found it."""
-        observed = self._trusted(key)
-        return observed is not None and is_missing(observed)
+        return key in self.observed and is_missing(self.observed[key])
+
+    def notes(self, key: str) -> Notes:
+        """Return what has been noted on a part."""
+        return self.observed[key].notes if key in self.observed else NO_NOTES
 
     def connection(self, key: str, name: str) -> str:
         """Return one connection detail of a part that is ours, or nothing."""
-        observed = self._trusted(key)
+        observed = self.trusted(key)
         return self._secret(observed.connection.get(name, b"") if observed else b"")
 
     def stored(self, key: str, name: str) -> str:
@@ -148,13 +207,6 @@ class Scope(Generic[C]):
             self.secrets.add(value)
         return value
 
-    def _trusted(self, key: str) -> Observed | None:
-        observed = self.observed.get(key)
-        kind = self.kinds.get(observed.type) if observed else None
-        if not kind or (kind.lifecycle is Lifecycle.DATA and self.ownership(key, kind) is not Ownership.OURS):
-            return None
-        return observed
-
 
 @dataclass(frozen=True)
 class Catalog:
@@ -162,3 +214,5 @@ class Catalog:
 
     kinds: Kinds
     describe: Callable[[Scope[Any]], Blueprint]
+    # Whether a permission set, as the environment now has it, gives a namespace all that a grant does.
+    covers: Callable[[Environment, str, PermissionSetRef, Observed], bool]

@@ -1,5 +1,6 @@
-"""A judgement on one slot, and the grace period that every passing error gets."""
+"""A judgement on one slot, and how long an error or a wait may last before it stalls."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from function.api.reasons import Reason
@@ -7,6 +8,10 @@ from function.api.status import Refused
 from function.engine import clock
 from function.engine.blueprint import Severity
 from function.engine.slots import Slot
+
+# How long a wait may last. Restoring or upgrading a large store takes hours, and others wait for that.
+PATIENCE_SECONDS = 30 * 60
+STORE_PATIENCE_SECONDS = 3 * 3600
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +22,7 @@ class Verdict:
     message: str = ""
     reason: Reason | None = None
     failing_since: str | None = None
+    waiting_since: str | None = None
     refused: Refused | None = None
     would_change: tuple[str, ...] = ()
     pending_changes: tuple[str, ...] = ()
@@ -56,6 +62,30 @@ def with_grace(verdict: Verdict, slot: Slot, grace: int, now: float) -> Verdict:
         return verdict
     # Synced turns True during each retry; starting the clock again would mean never stalling.
     return replace(verdict, failing_since=since)
+
+
+def first_unready_wave(slots: Sequence[Slot], verdicts: Mapping[str, Verdict]) -> int:
+    """Return the last wave whose parts may be created."""
+    return min((s.wave for s in slots if s.wanted and not verdicts[s.key].ready), default=len(slots))
+
+
+def with_patience(
+    slots: Sequence[Slot], verdicts: Mapping[str, Verdict], now: float, *, edited: bool
+) -> dict[str, Verdict]:
+    """Stall a wait once it has lasted. An edit starts the clocks again, so that it can be the fix."""
+    open_wave, timed = first_unready_wave(slots, verdicts), dict(verdicts)
+    for slot in slots:
+        verdict = verdicts[slot.key]
+        # A part of a later wave only waits its turn.
+        if verdict.ready or (slot.wanted and slot.wave > open_wave):
+            continue
+        since = (not edited and slot.entry and slot.entry.waiting_since) or clock.stamp(now)
+        patience = STORE_PATIENCE_SECONDS if slot.is_data or slot.pending else PATIENCE_SECONDS
+        if verdict.severity is Severity.WAITING and clock.age(since, now) >= patience:
+            message = f"{verdict.message}, and has made no progress since {since}"
+            verdict = replace(verdict, severity=Severity.STALLED, reason=Reason.NO_PROGRESS, message=message)
+        timed[slot.key] = replace(verdict, waiting_since=since)
+    return timed
 
 
 def _recovered(slot: Slot, grace: int, now: float) -> bool:

@@ -9,7 +9,7 @@ from function.engine.readiness import orders_deletion
 from function.engine.refusals import Refusals, is_due
 from function.engine.slots import Slot
 from function.engine.turnover import Standing
-from function.engine.verdict import Verdict
+from function.engine.verdict import Verdict, first_unready_wave
 
 
 class Action(Enum):
@@ -26,8 +26,7 @@ def schedule(
 ) -> dict[str, Action]:
     """Decide for every slot."""
     wanted = [slot for slot in slots if slot.wanted]
-    unready = [slot.wave for slot in wanted if not verdicts[slot.key].ready]
-    open_wave = min(unready, default=len(slots))
+    open_wave = first_unready_wave(slots, verdicts)
     # Crossplane would adopt them. Waiting for each on its own deadlocks on the Usages between them.
     if any(slot.standing in (Standing.LEAVING, Standing.DEPARTING) for slot in wanted):
         open_wave = 0
@@ -40,6 +39,8 @@ def schedule(
         verdict = verdicts[slot.key]
         if must_go(slot.kind.form, slot.observed) or slot.completed:
             actions[slot.key] = Action.DROP
+        elif slot.obsolete:
+            actions[slot.key] = Action.KEEP if slot.unlinked else Action.DROP
         elif slot.wanted:
             resting = verdict.refused is not None and not is_due(verdict.refused, now)
             paused = resting or (recording and not verdict.ready) or _too_early(slot, slots)
@@ -75,21 +76,15 @@ def _still_needed(slot: Slot, slots: Sequence[Slot], verdicts: Mapping[str, Verd
     """Say whether an unwanted part must be emitted all the same."""
     if not slot.observed:
         return slot.standing is Standing.RESTORED
-    if slot.is_data or slot.unlinked:
-        return True
     unready = (each.part for each in slots if each.part and not verdicts[each.key].ready)
-    if slot.is_under(tuple(prefix for part in unready for prefix in part.supersedes)):
+    replaced = slot.is_under(tuple(prefix for part in unready for prefix in part.supersedes))
+    return (replaced and not slot.revoked) or must_wait(slot, slots)
+
+
+def must_wait(slot: Slot, slots: Sequence[Slot]) -> bool:
+    """Say whether an unwanted part that is observed cannot be left out yet."""
+    if slot.is_data or slot.unlinked:
         return True
     # A Usage goes after the grant that it stands for, and before the part that it protects:
     # leaving out a protected part fails the whole reconcile, with the claim still green.
-    return any(
-        _refers(slot, "by", other) or _refers(other, "of", slot) for other in slots if not other.wanted
-    )
-
-
-def _refers(usage: Slot, end: str, target: Slot) -> bool:
-    existing = usage.observed or usage.found
-    if usage.kind.form is not Form.USAGE or not existing:
-        return False
-    referred = (existing.read("spec", end, "kind"), existing.read("spec", end, "resourceRef", "name"))
-    return referred == (target.kind.kind, target.name)
+    return any(slot.refers("by", other) or other.refers("of", slot) for other in slots if not other.wanted)

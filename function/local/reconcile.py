@@ -13,10 +13,11 @@ from typing import Any
 from crossplane.function import resource
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
+from function.api import names
 from function.local import pipeline
 from function.local.pipeline import Function, Lookup, Object, PipelineError
 
-KEY_ANNOTATION = "crossplane.io/composition-resource-name"
+KEY_ANNOTATION = names.RESOURCE_KEY
 _COMPOSITE_LABEL = "crossplane.io/composite"
 _CORE_CONDITIONS = ("Ready", "Synced", "Healthy", "UpToDate", "Responsive")
 _CONDITION_STATUS = {fnv1.STATUS_CONDITION_TRUE: "True", fnv1.STATUS_CONDITION_FALSE: "False"}

@@ -57,7 +57,8 @@ spec:
                   maxLength: 2048
               allowDestroy:
                 description: 'Globs of `<namespace>/<name>`: the claims whose data
-                  may be destroyed.'
+                  may be destroyed. A claim''s `storageName` or `importName` must
+                  match too.'
                 type: array
                 maxItems: 1000
                 items:
@@ -153,8 +154,8 @@ spec:
                     pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$
                     maxLength: 100
                   kmsKeyArn:
-                    description: A KMS key for all storage. Identities are then granted
-                      its use.
+                    description: A KMS key in this region, for all storage. Identities
+                      are then granted its use.
                     type: string
                     minLength: 1
                     maxLength: 2048
@@ -363,7 +364,8 @@ spec:
                     type: string
                     pattern: ^[a-z][a-z0-9-]{4,28}[a-z0-9]$
                   kmsKeyName:
-                    description: A Cloud KMS key for all storage, as `projects/P/locations/L/keyRings/R/cryptoKeys/K`.
+                    description: A Cloud KMS key in this region, for all storage,
+                      as `projects/P/locations/L/keyRings/R/cryptoKeys/K`.
                     type: string
                     minLength: 1
                     maxLength: 2048

@@ -106,8 +106,8 @@ def test_every_field_that_a_kind_names_is_in_its_crd(kind):
     asked = root["spec"]["properties"]["forProvider"]["properties"]
     shown = root["status"]["properties"]["atProvider"]["properties"]
     assert {*kind.location, *kind.immutable, *kind.guards, kind.name_field} - {""} <= asked.keys()
-    assert {kind.owner_tags, kind.states.path if kind.states else "", *kind.guards} - {""} <= shown.keys()
-    assert bool(kind.owner_tags) == ("tags" in asked), "whatever can carry the ownership tags does"
+    assert {kind.tags.shown, kind.states.path if kind.states else "", *kind.guards} - {""} <= shown.keys()
+    assert bool(kind.tags.shown) == ("tags" in asked), "whatever can carry the ownership tags does"
 
 
 def test_every_taggable_resource_says_whose_it_is():

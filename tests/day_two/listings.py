@@ -38,7 +38,7 @@ def listing(world):
     tagged = [
         (kind, {"name": name, "region": "", **resource}, dig(resource, path))
         for (api_version, kind, name, _), resource in world.cloud.resources.items()
-        if (path := kind_of({"apiVersion": api_version, "kind": kind}).owner_tags)
+        if (path := kind_of({"apiVersion": api_version, "kind": kind}).tags.shown)
     ]
     if world.provider == "gcp":
         return [_asset(*each) for each in tagged]

@@ -27,7 +27,7 @@ def cloud_name(claim):
 
 
 def tags(claim):
-    return dig(store(claim), kind_of(claim.part(key_of(claim))).owner_tags)
+    return dig(store(claim), kind_of(claim.part(key_of(claim))).tags.shown)
 
 
 def policies(claim):
@@ -43,7 +43,7 @@ def legacy(world, manifest, name="legacy", **shown):
     for (api_version, kind, *place), resource in json.loads(made.replace(model, name)):
         if "Bucket" in kind and kind != "Bucket":
             continue
-        if owner_tags := kind_of({"apiVersion": api_version, "kind": kind}).owner_tags:
+        if owner_tags := kind_of({"apiVersion": api_version, "kind": kind}).tags.shown:
             resource = put(resource, owner_tags, {"team": "legacy"}) | shown
         world.cloud.resources[api_version, kind, *place] = resource
 

@@ -54,7 +54,7 @@ def rights(world, claim):
 
 def owner_id(part, fields):
     """Return the owner id in a resource's fields, as the cloud shows them."""
-    return dig(fields, f"{kind_of(part).owner_tags}.{names.TAG_OWNER_ID}")
+    return dig(fields, f"{kind_of(part).tags.shown}.{names.TAG_OWNER_ID}")
 
 
 def wanted_owner_id(part):

@@ -261,7 +261,7 @@ class Story:
 
 def _tagged(part, resource, owner):
     return put(
-        resource, kind_of(part).owner_tags, {names.TAG_OWNER_ID: owner} if owner else {"team": "other"}
+        resource, kind_of(part).tags.shown, {names.TAG_OWNER_ID: owner} if owner else {"team": "other"}
     )
 
 

@@ -45,7 +45,7 @@ def test_a_missing_password_does_not_keep_a_claim_writing_to_a_store_it_must_lea
         world.configure(management="Observe")
     else:
         store = claim.part("database")
-        dig(store["status"]["atProvider"], kind_of(store).owner_tags)[names.TAG_OWNER_ID] = "somebody-else"
+        dig(store["status"]["atProvider"], kind_of(store).tags.shown)[names.TAG_OWNER_ID] = "somebody-else"
 
     claim.reconcile()
 

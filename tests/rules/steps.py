@@ -9,7 +9,7 @@ from tests.world.cloud import address, kind_of
 
 
 def tags_in_cloud(claim, key):
-    return dig(claim.in_cloud(key), kind_of(claim.part(key)).owner_tags)
+    return dig(claim.in_cloud(key), kind_of(claim.part(key)).tags.shown)
 
 
 def left_by_a_stranger(world, manifest, key, owner_id):

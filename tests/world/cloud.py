@@ -9,9 +9,15 @@ from function.engine.paths import dig, put
 from function.local.reconcile import KEY_ANNOTATION
 from function.local.simulation import provider
 from function.local.simulation.cluster import set_condition
+from tests.world.logins import NOT_STORED, Logins, RefusedError
 
 TOKEN = "cloud"
 _SUPPORTED = {"O", "OC", "OU", "OCU", "OCD", "OCUD", "OCUDL"}
+# The cloud fills these in, and keeps them when a spec leaves them out.
+_CLOUDS_OWN = (
+    *("uniqueId", "backupWindow", "maintenanceWindow", "iops", "storageThroughput"),
+    *("instanceType", "masterInstanceName", "projectNumber", "serverSideEncryptionConfiguration"),
+)
 _REPLACEMENT = (
     "update failed: async update failed: refuse to update the external resource because the following update "
     'requires replacing it: cannot change the value of the argument "{}" from "{}" to "{}"'
@@ -39,10 +45,32 @@ class Cloud:
         self.failing = {}
         self.frozen = set()
         self.slow = set()
+        # Key prefixes whose next read wrongly finds nothing, as S3's does on a 403.
+        self.misread = set()
+        self.logins = Logins(cluster)
+        self._made = 0
 
     def of(self, part):
         """Return the cloud's resource for a part, to read or to change behind the provider's back."""
         return self.resources.get(address(part))
+
+    def passwords(self, part):
+        """Return the passwords that log in to a part's resource."""
+        return self.logins.working.get(address(part), [])
+
+    def remove(self, part):
+        """Delete a resource with all that goes with it in the cloud."""
+        gone = self.resources.pop(address(part))
+        self.logins.working.pop(address(part), None)
+        name = address(part)[2]
+        for key, resource in list(self.resources.items()):
+            inside = CATALOG.kinds[key[:2]].lifecycle == "setting" and kind_of(part).lifecycle == "data"
+            if inside and name in (resource.get("bucket"), resource.get("instance")):
+                del self.resources[key]
+                self.logins.working.pop(key, None)
+            elif part["kind"] == "Role" and resource.get("role") == name:
+                del self.resources[key]
+        return gone
 
     def kinds(self):
         return sorted(kind for _, kind, *_ in self.resources)
@@ -58,7 +86,10 @@ class Cloud:
         if part["metadata"].get("deletionTimestamp"):
             error = "D" in policies and (error or self._delete(part))
         elif not error:
-            error = self._converge(part, policies, slow=key.startswith(tuple(self.slow)))
+            try:
+                error = self._converge(part, key, policies)
+            except RefusedError as refusal:
+                error = f"update failed: {refusal}"
         reason = "ReconcileError" if error else "ReconcileSuccess"
         self.cluster.mark(part, "Synced", not error, reason, error or "")
         return not error
@@ -70,39 +101,49 @@ class Cloud:
             if dig(part["spec"]["forProvider"] if guard.echoed else existing, path) != guard.armed:
                 return f"delete failed: {path} protects it"
         self.writes.append(("delete", address(part)))
-        del self.resources[address(part)]
-        if kind_of(part).lifecycle == "data":
-            self.resources = {
-                key: resource
-                for key, resource in self.resources.items()
-                if CATALOG.kinds[key[:2]].lifecycle != "setting"
-                or address(part)[2] not in (resource.get("bucket"), resource.get("instance"))
-            }
+        self.remove(part)
         return None
 
-    def _converge(self, part, policies, slow):
+    def _converge(self, part, key, policies):
         existing, wanted = self.of(part), provider.at_provider(part, TOKEN)
-        if existing is None:
-            if "C" not in policies:
-                absent = "observe failed: external resource does not exist"
-                return _REPLACEMENT.format("name", "", "") if "U" in policies else absent
-            part["metadata"]["annotations"][names.CREATE_PENDING] = clock.stamp(self.cluster.now)
-            self._write("create", part, wanted)
-            self.cluster.mark(part, "Ready", False, "Creating")
-            return None
+        wanted = {field: value for field, value in wanted.items() if field not in NOT_STORED}
+        misread = {prefix for prefix in self.misread if key.startswith(prefix)}
+        self.misread -= misread
+        if existing is None or misread:
+            return self._absent(part, policies, wanted)
         # As the real provider does, it shows what it read before it writes.
         set_condition(part, self.cluster.now, "Ready", True, "Available")
-        part["status"]["atProvider"] = copy.deepcopy(existing)
+        part["status"]["atProvider"] = _overlaid(part, copy.deepcopy(existing) | self.logins.shown(part))
         provider.publish(self.cluster, part, TOKEN)
         self._copy_contents(part, existing)
-        if "U" not in policies or slow:
+        if "U" not in policies or key.startswith(tuple(self.slow)):
             return None
         for path in kind_of(part).immutable:
             asked = dig(part["spec"]["forProvider"], path)
             if asked is not None and asked != dig(existing, path):
                 return _REPLACEMENT.format(path, dig(existing, path), asked)
-        if (updated := _keeping_own(kind_of(part), existing, wanted, part)) != existing:
+        before = self.passwords(part), self.logins.shown(part)
+        updated = self.logins.update(part, address(part), existing, _keeping_own(existing, wanted, part))
+        if updated != existing or self.passwords(part) != before[0]:
             self._write("update", part, updated)
+        if self.logins.shown(part) != before[1]:
+            part["status"]["atProvider"] = _overlaid(part, copy.deepcopy(updated) | self.logins.shown(part))
+        return None
+
+    def _absent(self, part, policies, wanted):
+        if "C" not in policies:
+            absent = "observe failed: external resource does not exist"
+            return _REPLACEMENT.format("name", "", "") if "U" in policies else absent
+        # The provider notes the attempt before it knows what comes of it.
+        part["metadata"]["annotations"][names.CREATE_PENDING] = clock.stamp(self.cluster.now)
+        self.cluster.mark(part, "Ready", False, "Creating")
+        if self.of(part) is not None:
+            return "create failed: it exists already"
+        if part["kind"] in ("Role", "ServiceAccount"):
+            self._made += 1
+            wanted["uniqueId"] = f"ID{self._made}"
+        self.logins.create(part, address(part))
+        self._write("create", part, wanted)
         return None
 
     def _write(self, verb, part, resource):
@@ -117,10 +158,28 @@ class Cloud:
                 self.resources.setdefault((*key, address(part)[2]), inner | {"instance": address(part)[2]})
 
 
-def _keeping_own(kind, existing, wanted, part):
+def _overlaid(part, shown):
+    """`atProvider` never loses a tag."""
+    if not (tags := kind_of(part).tags):
+        return shown
+    earlier = dig(part, f"status.atProvider.{tags.shown}") or {}
+    return put(shown, tags.shown, earlier | (dig(shown, tags.shown) or {})) if earlier else shown
+
+
+def _keeping_own(existing, wanted, part):
     """An update leaves alone the state, a disk that has grown, and what only creation sets."""
-    kept = [*kind.immutable, "lifecycleRule"] if "tagsAll" in wanted else list(kind.immutable)
-    kept += part["spec"].get("initProvider", {})
+    kind, left_alone = kind_of(part), dict(part["spec"].get("initProvider", {}))
+    theirs = {k: v for k, v in existing.get("tagsAll", {}).items() if k in left_alone.get("tags", ())}
+    if left_alone.pop("tags", None):
+        wanted = wanted | {"tagsAll": theirs | wanted["tagsAll"]}
+    if "effectiveLabels" in wanted:
+        # Only labels that the spec once listed are removed.
+        others = existing.get("effectiveLabels", {}).keys() - existing.get("labels", {}).keys()
+        kept_labels = {key: existing["effectiveLabels"][key] for key in others}
+        wanted = wanted | {"effectiveLabels": kept_labels | wanted["effectiveLabels"]}
+    kept = [*kind.immutable, *left_alone, *(field for field in _CLOUDS_OWN if field not in wanted)]
+    if "tagsAll" in wanted:
+        kept.append("lifecycleRule")
     if kind.states and dig(part["spec"]["forProvider"], kind.states.path) is None:
         kept.append(kind.states.path)
     if "engineVersion" not in wanted:

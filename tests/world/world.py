@@ -42,7 +42,7 @@ class World(Cluster):
     def delete_environment(self):
         self.delete(ref_of(environment(self.provider)))
 
-    def password(self, value="s3cret-pass", name="login", namespace="shop"):
+    def password(self, value="s3cret-pass-of-20-ch", name="login", namespace="shop"):
         """Write a password Secret, and return a reference to it."""
         self.apply(provider.secret(namespace, name, {"password": value}))
         return {"name": name, "key": "password"}

@@ -1,48 +1,34 @@
 """A BucketClaim on S3."""
 
-from collections.abc import Callable
 from typing import Any
 
 from function.api.aws import Aws
 from function.api.claims import BucketClaim
-from function.clouds.aws.iam import arn, policy
+from function.clouds.aws.grants import ROLE_POLICY, denials
+from function.clouds.aws.iam import TAGS, Statement, arn, policy
+from function.clouds.aws.keys import key_facts, key_output
 from function.clouds.common.binding import binding
-from function.engine.blueprint import Blueprint, Expiries, Guard, Kind, Lifecycle, Part
+from function.clouds.common.lending import lending
+from function.engine.blueprint import Blueprint, Guard, Kind, Lifecycle, Part, Reader
 from function.engine.expect import SameJson
-from function.engine.paths import mapping, mappings
+from function.engine.irreversible import EXPIRY, OLD_VERSIONS, Levels, shortest
+from function.engine.paths import dig, mappings
 from function.engine.scope import Scope
 
 NAME_LENGTH = 63
 
 
-def _shortest(expiries: list[tuple[str, Any]]) -> Expiries:
-    known = [(days, what) for what, days in expiries if isinstance(days, int) and days > 0]
-    return {what: days for days, what in sorted(known, reverse=True)}
-
-
-def _bucket_expiries(read: Callable[[str], Any]) -> Expiries:
-    """Read the rules that the bucket itself shows. A rule for only some objects confirms nothing."""
-    return _shortest(
-        [
-            (what, mapping(rule.get(block)).get("days"))
-            for rule in mappings(read("lifecycleRule"))
-            if rule.get("enabled") and not rule.get("prefix") and not rule.get("tags")
-            for what, block in (("current", "expiration"), ("old", "noncurrentVersionExpiration"))
-        ]
-    )
-
-
-def _rule_expiries(read: Callable[[str], Any]) -> Expiries:
-    blocks = (("current", "expiration", "days"), ("old", "noncurrentVersionExpiration", "noncurrentDays"))
-    return _shortest(
-        [
-            (what, each.get(field))
-            for rule in mappings(read("rule"))
-            if rule.get("status") == "Enabled" and not rule.get("prefix")
-            if not any(any(narrowing.values()) for narrowing in mappings(rule.get("filter")))
-            for what, block, field in blocks
-            for each in mappings(rule.get(block))
-        ]
+def _expiries(read: Reader) -> Levels:
+    """Read the deletion rules. One that spares some objects or versions confirms nothing."""
+    blocks = ((EXPIRY, "expiration", "days"), (OLD_VERSIONS, "noncurrentVersionExpiration", "noncurrentDays"))
+    return shortest(
+        (row, each.get(field))
+        for rule in mappings(read("rule"))
+        if rule.get("status") == "Enabled" and not rule.get("prefix")
+        if not any(any(narrowing.values()) for narrowing in mappings(rule.get("filter")))
+        for row, block, field in blocks
+        for each in mappings(rule.get(block))
+        if not each.get("newerNoncurrentVersions")
     )
 
 
@@ -51,17 +37,21 @@ BUCKET = Kind(
     S3,
     "Bucket",
     Lifecycle.DATA,
-    owner_tags="tagsAll",
+    tags=TAGS,
     guards={"forceDestroy": Guard(safe=False, armed=True, echoed=True)},
-    expiries=_bucket_expiries,
 )
 SETTINGS = {
     "public-access-block": Kind(S3, "BucketPublicAccessBlock", Lifecycle.SETTING),
     "encryption": Kind(S3, "BucketServerSideEncryptionConfiguration", Lifecycle.SETTING),
-    "versioning": Kind(S3, "BucketVersioning", Lifecycle.SETTING),
+    "versioning": Kind(
+        S3,
+        "BucketVersioning",
+        Lifecycle.SETTING,
+        ranks={"versioningConfiguration.status": lambda status: (status == "Enabled",)},
+    ),
     "ownership-controls": Kind(S3, "BucketOwnershipControls", Lifecycle.SETTING),
     "policy": Kind(S3, "BucketPolicy", Lifecycle.SETTING),
-    "lifecycle": Kind(S3, "BucketLifecycleConfiguration", Lifecycle.SETTING, expiries=_rule_expiries),
+    "lifecycle": Kind(S3, "BucketLifecycleConfiguration", Lifecycle.SETTING, levels=_expiries),
 }
 KINDS = (BUCKET, *SETTINGS.values())
 
@@ -69,8 +59,9 @@ KINDS = (BUCKET, *SETTINGS.values())
 def describe(claim: BucketClaim, scope: Scope[Aws]) -> Blueprint:
     """Describe a private bucket."""
     cloud, name = scope.cloud, scope.store_name(claim, NAME_LENGTH)
+    shares = lending(claim, scope, ROLE_POLICY)
     fields = {"region": cloud.region, "tags": scope.tags}
-    store = Part("bucket", BUCKET, fields, name, {"tagsAll": scope.tags}, overwrites=("tagsAll",))
+    store = Part("bucket", BUCKET, fields, name, {"tagsAll": scope.tags}, notes=shares.notes)
 
     def setting(key: str, fields: dict[str, Any], expect: dict[str, Any] | None = None) -> Part:
         return Part(
@@ -78,34 +69,48 @@ def describe(claim: BucketClaim, scope: Scope[Aws]) -> Blueprint:
         )
 
     bucket_arn = arn(cloud, "s3", name)
-    tls_only = _tls_only(bucket_arn)
+    document = policy(_tls_only(bucket_arn), *denials(shares, bucket_arn, cloud))
     encryption = _encryption(cloud)
     blocks = ("blockPublicAcls", "blockPublicPolicy", "ignorePublicAcls", "restrictPublicBuckets")
     # A setting that is left out stays in force, so "off" is written out.
     versioning = "Enabled" if claim.spec.versioning else "Suspended"
     settings = [
         setting("public-access-block", dict.fromkeys(blocks, True)),
-        # Left unsaid, the SSE-C block that AWS adds makes the provider rewrite this for ever.
         setting(
             "encryption",
-            {"rule": [{**encryption, "blockedEncryptionTypes": ["SSE-C"]}]},
+            {"rule": [{**encryption, "blockedEncryptionTypes": _blocked_encryption(scope)}]},
             {"rule": [encryption]},
         ),
         setting("versioning", {"versioningConfiguration": {"status": versioning}}),
         setting("ownership-controls", {"rule": {"objectOwnership": "BucketOwnerEnforced"}}),
-        setting("policy", {"policy": tls_only}, {"policy": SameJson(tls_only)}),
+        setting("policy", {"policy": document}, {"policy": SameJson(document)}),
         setting("lifecycle", {"rule": _lifecycle_rules(claim)}),
     ]
-    facts = {"bucket": name, "region": cloud.region}
+    facts, keys = {"bucket": name, "region": cloud.region}, key_facts(scope, _keys_in_use(claim, scope))
     return Blueprint(
         [
             [store],
             [part for part in settings if part.key not in claim.spec.unmanaged],
-            [binding(claim, scope, "s3", facts)],
+            [binding(claim, scope, "s3", facts), *shares.pending],
         ],
-        outputs={**facts, "arn": bucket_arn},
+        outputs={**facts, "arn": bucket_arn, **key_output(keys)},
         binding=claim.binding_name,
+        facts=keys,
     )
+
+
+def _keys_in_use(claim: BucketClaim, scope: Scope[Aws]) -> list[object]:
+    rules = [scope.shown("bucket", "serverSideEncryptionConfiguration.rule")]
+    rules += mappings(scope.shown("encryption", "rule"))
+    shown = [dig(rule, "applyServerSideEncryptionByDefault.kmsMasterKeyId") for rule in rules]
+    sets_key = not scope.observing and "encryption" not in claim.spec.unmanaged
+    return [*shown, scope.cloud.kms_key_arn if sets_key else None]
+
+
+def _blocked_encryption(scope: Scope[Aws]) -> Any:
+    """Left unsaid, this makes the provider write for ever. An import that allows SSE-C still does."""
+    rules = mappings(scope.in_force("encryption", "rule")) if scope.imported else []
+    return next((types for rule in rules if (types := rule.get("blockedEncryptionTypes"))), ["SSE-C"])
 
 
 def _encryption(cloud: Aws) -> dict[str, Any]:
@@ -114,17 +119,15 @@ def _encryption(cloud: Aws) -> dict[str, Any]:
     return {"applyServerSideEncryptionByDefault": default, "bucketKeyEnabled": bool(key)}
 
 
-def _tls_only(bucket_arn: str) -> str:
-    return policy(
-        {
-            "Sid": "DenyInsecureTransport",
-            "Effect": "Deny",
-            "Principal": "*",
-            "Action": ["s3:*"],
-            "Resource": [bucket_arn, f"{bucket_arn}/*"],
-            "Condition": {"Bool": {"aws:SecureTransport": "false"}},
-        }
-    )
+def _tls_only(bucket_arn: str) -> Statement:
+    return {
+        "Sid": "DenyInsecureTransport",
+        "Effect": "Deny",
+        "Principal": "*",
+        "Action": ["s3:*"],
+        "Resource": [bucket_arn, f"{bucket_arn}/*"],
+        "Condition": {"Bool": {"aws:SecureTransport": "false"}},
+    }
 
 
 def _lifecycle_rules(claim: BucketClaim) -> list[dict[str, Any]]:
@@ -136,6 +139,9 @@ def _lifecycle_rules(claim: BucketClaim) -> list[dict[str, Any]]:
         rules["expire"] = {"expiration": [{"days": days}]}
     if days := claim.spec.expire_old_versions_after_days:
         rules["expire-old-versions"] = {"noncurrentVersionExpiration": [{"noncurrentDays": days}]}
+        # A marker stays when the last version under it has gone. An expiry of objects clears those itself.
+        if not claim.spec.expire_after_days:
+            rules["clear-delete-markers"] = {"expiration": [{"expiredObjectDeleteMarker": True}]}
     return [
         {"id": name, "status": "Enabled", "filter": [{"prefix": ""}], **rule} for name, rule in rules.items()
     ]

@@ -1,192 +1,115 @@
-"""A DatabaseClaim on RDS."""
+"""A DatabaseClaim on RDS: the instance, its login, and how to connect."""
 
-import re
+from dataclasses import replace
 from typing import Any
 
-from function.api import names
-from function.api.aws import Aws, AwsDatabases
-from function.api.claims import DatabaseClaim, RestoreFrom
+from function.api.aws import Aws
+from function.api.claims import DatabaseClaim, DatabaseSpec
 from function.api.reasons import Reason
-from function.clouds.common.binding import binding, unknown_binding, unless_password_missing, unreachable, uri
-from function.clouds.common.sections import machine_types, needed, pick_size, with_size
-from function.engine import naming
-from function.engine.arming import is_observing
-from function.engine.blueprint import Blueprint, Guard, HoldError, Kind, Lifecycle, Part, Pending, States
-from function.engine.expect import AtLeast, Present, VersionAtLeast, version_passed
+from function.clouds.aws import disk
+from function.clouds.aws.instance import NAME_LENGTH, instance
+from function.clouds.aws.keys import key_facts, key_output
+from function.clouds.common.binding import binding, unknown_binding, unreachable, uri
+from function.clouds.common.password import Login, Receipt, Rules, login
+from function.clouds.common.restore import source_checked
+from function.engine.blueprint import Blueprint, HoldError, Part, Pending
+from function.engine.expect import Present
 from function.engine.paths import mappings, text
 from function.engine.scope import Scope
 
-NAME_LENGTH = 63
-# Frozen: changing one would resize every database that uses it.
-SIZES = machine_types(small="db.t4g.small", medium="db.m7g.large", large="db.r7g.xlarge")
-_MIN_GB, _MAX_GB = 20, 65536
-
-INSTANCE = Kind(
-    "rds.aws.m.upbound.io/v1beta1",
-    "Instance",
-    Lifecycle.DATA,
-    owner_tags="tagsAll",
-    name_field="identifier",
-    immutable=(
-        *("engine", "dbName", "username", "dbSubnetGroupName", "storageEncrypted", "kmsKeyId"),
-        *("snapshotIdentifier", "restoreToPointInTime"),
-    ),
-    guards={"deletionProtection": Guard(safe=True, armed=False)},
-    states=States(
-        "status",
-        serving=frozenset(
-            {"available", "backing-up", "storage-optimization", "configuring-enhanced-monitoring"}
-            | {"configuring-iam-database-auth", "configuring-log-exports"}
-        ),
-        passing=frozenset(
-            {"creating", "modifying", "maintenance", "rebooting", "renaming", "starting", "upgrading"}
-            | {"resetting-master-credentials", "converting-to-vpc", "moving-to-vpc"}
-        ),
-    ),
-)
-KINDS = (INSTANCE,)
-_DISRUPTIVE = ("instanceClass", "multiAz", "storageType", "allocatedStorage", "engineVersionActual")
-_RESERVED = (
-    *(
-        "tags",
-        "engineVersion",
-        "identifierPrefix",
-        "finalSnapshotIdentifier",
-        "replicateSourceDb",
-        "s3Import",
-    ),
-    *("manageMasterUserPassword", "masterUserSecretKmsKeyId", "autoGeneratePassword"),
-    *("passwordSecretRef", "passwordWoSecretRef"),
-)
+_RECEIPT = Receipt("database", "passwordWoVersion")
+_RULES = {"postgres": Rules("RDS", 8, 128, '/"@'), "mysql": Rules("RDS for MySQL", 8, 41, '/"@')}
+_MANAGE = "manageMasterUserPassword"
+_DEFAULT_DATABASE = DatabaseSpec.model_fields["database_name"].default
 
 
 def describe(claim: DatabaseClaim, scope: Scope[Aws]) -> Blueprint:
     """Describe a private instance with one database."""
-    name = scope.store_name(claim, NAME_LENGTH)
+    spec, name = claim.spec, scope.store_name(claim, NAME_LENGTH)
     engine = scope.shown("database", "engine")
-    if (claim.spec.import_name or is_observing(scope)) and engine and engine != claim.spec.engine:
-        raise HoldError(
-            Reason.INVALID_CLAIM, f"spec.engine: is {claim.spec.engine}, but {name} runs {engine}"
+    if (scope.imported or scope.observing) and engine and engine != spec.engine:
+        raise HoldError(Reason.INVALID_CLAIM, f"spec.engine: is {spec.engine}, but {name} runs {engine}")
+    # A read replica has its source's password.
+    primary = scope.shown("database", "replicateSourceDb")
+    password = login(spec.password_secret_ref, scope, None if primary else _RECEIPT, _RULES[spec.engine])
+    store = _with_login(instance(claim, scope, name), claim, scope, password)
+    first: list[Part | Pending] = []
+    if restore := spec.restore_from:
+        source = scope.sibling_name(restore.storage_name, NAME_LENGTH)
+        location = {"region": scope.cloud.region, "identifier": source}
+        first, store = source_checked(
+            store, restore, source, location, scope, outlives_source=bool(restore.snapshot)
         )
-    instance = unless_password_missing(_instance(claim, scope, name), claim.spec.password_secret_ref, scope)
-    secret, outputs = _connection(claim, scope, name)
-    return Blueprint([[instance], [secret]], outputs, claim.binding_name)
+    keys = key_facts(scope, [store.fields.get("masterUserSecretKmsKeyId")] if not scope.observing else [])
+    secret, outputs = _connection(claim, scope, name, password)
+    return Blueprint(
+        [first, [password.guard(store), *password.parts], [secret]],
+        outputs and {**outputs, **key_output(keys)},
+        claim.binding_name,
+        facts=keys,
+        warnings=[
+            *disk.warnings(store, scope),
+            *([f"{name} is a read replica of {primary}"] if primary else []),
+        ],
+    )
 
 
-def _instance(claim: DatabaseClaim, scope: Scope[Aws], name: str) -> Part:
-    spec, section = claim.spec, needed(scope.cloud.database, "aws.database", scope)
-    size = pick_size(spec.size, SIZES, section.sizes)
-    editable = {
-        "instanceClass": size.instance_type,
-        "multiAz": spec.high_availability,
-        "backupRetentionPeriod": spec.backup_retention_days,
-        "maxAllocatedStorage": _storage_ceiling(claim, scope),
-        "storageType": "gp3",
-        "publiclyAccessible": False,
-        "copyTagsToSnapshot": True,
-        "vpcSecurityGroupIds": section.security_group_ids,
-        **_window(section),
-    }
-    immediately = section.apply_changes == "Immediately"
-    fields = {
-        **editable,
-        **_origin(claim, scope),
-        **_login(claim, scope),
-        **_final_snapshot(scope, name),
-        "region": scope.cloud.region,
-        "identifier": name,
-        "engine": spec.engine,
-        "allocatedStorage": max(spec.storage_gb, _MIN_GB),
-        "dbSubnetGroupName": section.subnet_group,
-        "storageEncrypted": True,
-        "allowMajorVersionUpgrade": True,
-        "applyImmediately": immediately,
-        "tags": scope.tags,
-    }
-    if not version_passed(spec.version, scope.shown("database", "engineVersionActual")):
-        fields["engineVersion"] = spec.version
-    expect = {
-        **editable,
-        "allocatedStorage": AtLeast(spec.storage_gb),
-        "engineVersionActual": VersionAtLeast(spec.version),
-        "tagsAll": scope.tags,
-    }
-    if spec.password_secret_ref:
-        expect["masterUserSecret"] = None
-    elif not spec.import_name:
-        expect["masterUserSecret"] = Present("a managed secret")
-    deferred = () if immediately else _DISRUPTIVE
-    part = Part("database", INSTANCE, fields, name, expect, deferred, overwrites=("tagsAll",))
-    return with_size(part, spec.size, size, _RESERVED)
+def _with_login(part: Part, claim: DatabaseClaim, scope: Scope[Aws], password: Login) -> Part:
+    by_password = claim.spec.password_secret_ref is not None
+    if scope.imported and not by_password:
+        # Turning the managed secret on or off would change the password under whoever uses it.
+        return replace(part, left_alone={_MANAGE: bool(scope.shown("database", "masterUserSecret"))})
+    expect: dict[str, Any] = {"masterUserSecret": None if by_password else Present("a managed secret")}
+    if password.delivery and password.receipted:
+        expect[_RECEIPT.path] = password.delivery.revision
+    fields = _login_fields(claim, scope, password)
+    return replace(part, fields={**part.fields, **fields}, expect={**part.expect, **expect})
 
 
-def _storage_ceiling(claim: DatabaseClaim, scope: Scope[Aws]) -> int:
-    """Return how far the disk may grow. RDS refuses a new ceiling that is not a tenth above the disk."""
-    in_force: int = scope.shown("database", "maxAllocatedStorage") or 0
-    allocated: int = scope.shown("database", "allocatedStorage") or 0
-    ceiling = max(5 * max(claim.spec.storage_gb, _MIN_GB), in_force)
-    too_low = ceiling < (allocated if ceiling == in_force else 1.1 * allocated)
-    return min(2 * allocated if too_low else ceiling, _MAX_GB)
-
-
-def _window(section: AwsDatabases) -> dict[str, str]:
-    if not (window := section.maintenance_window):
+def _login_fields(claim: DatabaseClaim, scope: Scope[Aws], password: Login) -> dict[str, Any]:
+    store = scope.trusted("database")
+    seen = store is not None and store.seen_in_cloud
+    if claim.spec.restore_from and not seen:
+        # A copy gets its login in a second call, which the provider forgets if it is interrupted.
         return {}
-    day = window.day[:3].lower()
-    return {"maintenanceWindow": f"{day}:{window.hour:02}:00-{day}:{window.hour:02}:59"}
-
-
-def _origin(claim: DatabaseClaim, scope: Scope[Aws]) -> dict[str, Any]:
-    """Return what a new instance starts from. A copy has its source's database, user and key."""
-    if restore := claim.spec.restore_from:
-        return _restore(restore, scope.sibling_name(restore.storage_name, NAME_LENGTH))
-    key = {"kmsKeyId": scope.cloud.kms_key_arn} if scope.cloud.kms_key_arn else {}
-    return {"dbName": claim.spec.database_name, "username": "holdfast", **key}
-
-
-def _restore(restore: RestoreFrom, source: str) -> dict[str, Any]:
-    snapshot = restore.snapshot
-    if not snapshot:
-        return {"restoreToPointInTime": {"sourceDbInstanceIdentifier": source, "restoreTime": restore.time}}
-    # Only a snapshot that is named after the source, or a claim could open anybody's data.
-    if snapshot.removeprefix("rds:").startswith(f"{source}-"):
-        return {"snapshotIdentifier": snapshot}
-    if re.match(rf"rds:|{names.STORAGE_PREFIX}-", snapshot):
-        raise HoldError(Reason.INVALID_CLAIM, f"spec.restoreFrom.snapshot: is not a snapshot of {source}")
-    return {"snapshotIdentifier": f"{source}-{snapshot}"}
-
-
-def _login(claim: DatabaseClaim, scope: Scope[Aws]) -> dict[str, Any]:
-    if ref := claim.spec.password_secret_ref:
-        return {"passwordSecretRef": ref.model_dump()}
-    if claim.spec.import_name:
-        # Turning the managed secret on would change the password under whoever uses it.
-        return {"manageMasterUserPassword": True} if scope.shown("database", "masterUserSecret") else {}
-    key = {"masterUserSecretKmsKeyId": scope.cloud.kms_key_arn} if scope.cloud.kms_key_arn else {}
-    return {"manageMasterUserPassword": True, **key}
-
-
-def _final_snapshot(scope: Scope[Aws], name: str) -> dict[str, Any]:
-    if scope.ephemeral:
-        return {"skipFinalSnapshot": True}
-    # An earlier instance of this name may have left its own, and a name that is taken blocks the deletion.
-    resource_id = scope.shown("database", "resourceId")
-    suffix = f"-{naming.digest(resource_id, 8)}" if resource_id else ""
-    return {"skipFinalSnapshot": False, "finalSnapshotIdentifier": f"{name}-final{suffix}"}
+    # The provider never reads this flag. On adoption it believes the spec, and then sees nothing to change.
+    managed = bool(scope.shown("database", "masterUserSecret"))
+    wanted = claim.spec.password_secret_ref is None
+    if seen and managed != wanted and managed != bool(scope.shown("database", _MANAGE)):
+        return {_MANAGE: managed}
+    if wanted:
+        key = {"masterUserSecretKmsKeyId": scope.cloud.kms_key_arn} if scope.cloud.kms_key_arn else {}
+        return {_MANAGE: True, **key}
+    if password.delivery and password.receipted:
+        return {"passwordWoSecretRef": password.ref(), _RECEIPT.path: password.delivery.revision}
+    if seen:
+        return {_MANAGE: True} if managed else {}
+    return {"passwordSecretRef": password.ref()} if password.delivery else {}
 
 
 def _connection(
-    claim: DatabaseClaim, scope: Scope[Aws], name: str
+    claim: DatabaseClaim, scope: Scope[Aws], name: str, password: Login
 ) -> tuple[Part | Pending, dict[str, str] | None]:
     """Return the Secret and the outputs."""
     paths = {"host": "address", "port": "port", "database": "dbName", "username": "username"}
     facts = {fact: str(value) for fact, path in paths.items() if (value := scope.shown("database", path))}
     if not {"host", "port"} <= facts.keys():
         return unknown_binding(claim), None
-    ref = claim.spec.password_secret_ref
-    if not ref:
-        managed = mappings(scope.shown("database", "masterUserSecret"))
-        if not managed and (claim.spec.import_name or is_observing(scope)):
+    # RDS shows only the database that it made with the instance. An import may have others.
+    if (named := claim.spec.database_name) not in (_DEFAULT_DATABASE, facts.get("database")):
+        if not scope.imported:
+            advice = (
+                f"Create the claim again with spec.databaseName: {facts.get('database', _DEFAULT_DATABASE)}"
+            )
+            return unreachable(claim, f'{name} was not made with a database "{named}". {advice}'), None
+        facts["database"] = named
+    if claim.spec.password_secret_ref:
+        if not password.password:
+            return unknown_binding(claim), None
+        secrets = {"password": password.password}
+    else:
+        managed, secrets = mappings(scope.shown("database", "masterUserSecret")), {}
+        if not managed and (scope.imported or scope.observing):
             advice = (
                 "Put its password in a Secret and name that in spec.passwordSecretRef, or run: "
                 f"aws rds modify-db-instance --db-instance-identifier {name} --manage-master-user-password"
@@ -196,9 +119,6 @@ def _connection(
             return unknown_binding(claim), None
         facts["secretArn"] = text(managed[0].get("secretArn"))
     outputs = {"instance": name, "region": scope.cloud.region, **facts}
-    if ref:
-        facts["password"] = scope.password(ref)
-        if not facts["password"]:
-            return unknown_binding(claim), outputs
+    facts |= secrets
     type_, query = ("postgresql", "?sslmode=require") if claim.spec.engine == "postgres" else ("mysql", "")
     return binding(claim, scope, type_, {**facts, "uri": uri(type_, facts, query)}), outputs

@@ -1,11 +1,14 @@
-"""ARNs and policy documents."""
+"""ARNs, tags and policy documents."""
 
 import json
 from typing import Any
 
 from function.api.aws import Aws
+from function.engine.blueprint import Tagging
 
 IAM = "iam.aws.m.upbound.io/v1beta1"
+# AWS allows 50, and the provider adds 3.
+TAGS = Tagging("tags", "tagsAll", room=47)
 
 Statement = dict[str, Any]
 

@@ -1,39 +1,47 @@
 """An IdentityClaim on AWS: a role that one ServiceAccount may assume."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from function.api.aws import Aws
 from function.api.claims import IdentityClaim
 from function.api.reasons import Reason
-from function.clouds.aws import bucket, cache, database
-from function.clouds.aws.grants import ROLE_POLICY, key_grants, set_grants, target_grants
-from function.clouds.aws.iam import IAM, Statement, arn, policy
-from function.clouds.common.access import Target, targets
-from function.clouds.common.kubernetes import service_account
+from function.clouds.aws import bucket, cache, instance
+from function.clouds.aws.grants import (
+    ATTACHMENT,
+    ROLE_POLICY,
+    ROLE_PREFIX,
+    key_grants,
+    set_grants,
+    target_grants,
+)
+from function.clouds.aws.iam import IAM, TAGS, Statement, arn, policy
+from function.clouds.common.access import Target, held_by, targets
+from function.clouds.common.kubernetes import SERVICE_ACCOUNT, USAGE, account_key, service_account
 from function.clouds.common.sections import needed
 from function.clouds.common.verification import verification
 from function.engine import naming
 from function.engine.blueprint import Blueprint, HoldError, Kind, Lifecycle, Part, Pending
 from function.engine.expect import SameJson
+from function.engine.paths import text
 from function.engine.scope import Scope
 
-ROLE_PREFIX = "holdfast"
 # IAM's quota for all of a role's inline policies together. It cannot be raised.
 MAX_INLINE_CHARACTERS = 10240
 
-ROLE = Kind(IAM, "Role", Lifecycle.STATELESS, owner_tags="tagsAll", location=())
+ROLE = Kind(IAM, "Role", Lifecycle.STATELESS, tags=TAGS, location=())
 ASSOCIATION = Kind(
     "eks.aws.m.upbound.io/v1beta1",
     "PodIdentityAssociation",
     Lifecycle.STATELESS,
-    owner_tags="tagsAll",
+    tags=TAGS,
     cloud_picks_name=True,
 )
 KINDS = (ROLE, ASSOCIATION)
 _NAME_LENGTHS = {
     "BucketClaim": bucket.NAME_LENGTH,
     "CacheClaim": cache.NAME_LENGTH,
-    "DatabaseClaim": database.NAME_LENGTH,
+    "DatabaseClaim": instance.NAME_LENGTH,
 }
 
 
@@ -47,23 +55,57 @@ def describe(claim: IdentityClaim, scope: Scope[Aws]) -> Blueprint:
 
     entries = list(targets(claim, scope, ROLE_POLICY, _NAME_LENGTHS))
     granted = [entry for entry in entries if isinstance(entry, Target)]
-    grants: list[Part | Pending] = [entry for entry in entries if isinstance(entry, Pending)]
-    grants += [part for target in granted for part in target_grants(target, name, scope)]
-    grants += [
-        *key_grants(claim, name, cloud),
-        *set_grants(claim, name, cloud),
-        *_association(claim, scope, role_arn),
-    ]
-    _check_quota(grants)
-
+    grants, warnings = _grants(claim, granted, name, scope)
     annotations = {"eks.amazonaws.com/role-arn": role_arn} if cloud.oidc_issuer else {}
+    account, unchecked = service_account(claim, scope, annotations)
+    association = _association(claim, scope, role_arn)
     waves: list[Sequence[Part | Pending]] = [
         [_role(claim, scope, name)],
-        grants,
-        service_account(claim, annotations),
+        [*(entry for entry in entries if isinstance(entry, Pending)), *grants, *association],
+        account,
     ]
-    outputs = {"roleName": name, "roleArn": role_arn, "serviceAccount": claim.service_account_name}
-    return Blueprint([*waves, verification(claim, scope, waves, granted)], outputs)
+    # A pod that starts before its credentials are injected would fall back on the node's role.
+    env = {"HOLDFAST_IDENTITY": role_arn, "AWS_EC2_METADATA_DISABLED": "true"}
+    return Blueprint(
+        [*waves, verification(claim, scope, waves, granted, env)],
+        {"roleName": name, "roleArn": role_arn, "serviceAccount": claim.service_account_name},
+        sweep=[ROLE, ROLE_POLICY, ATTACHMENT, USAGE, SERVICE_ACCOUNT, *(part.kind for part in association)],
+        warnings=[*warnings, *unchecked],
+    )
+
+
+def _grants(
+    claim: IdentityClaim, granted: Sequence[Target], role: str, scope: Scope[Aws]
+) -> tuple[list[Part | Pending], list[str]]:
+    """Return the grants, fitted into the role's quota, and warnings."""
+    others = [*key_grants(claim, granted, role, scope), *set_grants(claim, role, scope.cloud)]
+    for tags in (True, False):
+        grants = [
+            *(part for each in granted for part in target_grants(each, role, scope, tags=tags)),
+            *others,
+        ]
+        if (size := sum(len(each.fields["policy"]) for each in _inline(grants))) <= MAX_INLINE_CHARACTERS:
+            break
+    else:
+        raise HoldError(
+            Reason.LIMIT_EXCEEDED,
+            f"the grants need {size} characters of inline policy; IAM's limit for a role is "
+            f"{MAX_INLINE_CHARACTERS}. Split the identity, or use a permission set with a managed policy",
+        )
+    wanted = {each.key for each in grants}
+    outgoing = (
+        each for key, each in scope.observed.items() if each.type == ROLE_POLICY.type and key not in wanted
+    )
+    if size + sum(len(text(each.asked("policy"))) for each in outgoing) > MAX_INLINE_CHARACTERS:
+        # The new grants cannot be made while the old ones wait for them, so the old ones go first.
+        first = {each.key: replace(each, supersedes=()) for each in _inline(grants)}
+        grants = [first.get(each.key, each) for each in grants]
+    warning = "The role's policies are too large to also allow object tags, which `aws s3 sync` copies"
+    return held_by(grants, (ROLE_POLICY, ATTACHMENT), scope), [] if tags else [warning]
+
+
+def _inline(grants: Iterable[Part | Pending]) -> list[Part]:
+    return [each for each in grants if isinstance(each, Part) and each.kind is ROLE_POLICY]
 
 
 def _role(claim: IdentityClaim, scope: Scope[Aws], name: str) -> Part:
@@ -118,16 +160,6 @@ def _association(claim: IdentityClaim, scope: Scope[Aws], role_arn: str) -> list
         {**link, "tagsAll": scope.tags},
     )
     prefix = "pod-identity/"
-    return [Part(prefix + naming.digest(link, 8), ASSOCIATION, fields, expect=expect, supersedes=(prefix,))]
-
-
-def _check_quota(grants: Iterable[Part | Pending]) -> None:
-    size = sum(
-        len(each.fields["policy"]) for each in grants if isinstance(each, Part) and each.kind is ROLE_POLICY
-    )
-    if size > MAX_INLINE_CHARACTERS:
-        raise HoldError(
-            Reason.LIMIT_EXCEEDED,
-            f"the grants need {size} characters of inline policy; IAM's limit for a role is "
-            f"{MAX_INLINE_CHARACTERS}. Split the identity, or use a permission set with a managed policy",
-        )
+    key = prefix + naming.digest(link, 8)
+    # It gives the role to every pod of that ServiceAccount, whoever made it.
+    return [Part(key, ASSOCIATION, fields, expect=expect, supersedes=(prefix,), needs=account_key(claim))]

@@ -1,14 +1,15 @@
 """An identity's `access` entries: which store each one means, and whether it may have it."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from function.api import names
 from function.api.claims import Access, IdentityClaim, StorageClaim
-from function.api.reasons import Reason
+from function.api.reasons import Phase, Reason
 from function.clouds.common.kubernetes import reference, reference_to, usage
 from function.engine.blueprint import HoldError, Kind, Part, Pending, Severity
+from function.engine.consent import access_prefix, is_disowned, shared_level
 from function.engine.inputs import read_claim
 from function.engine.observed import Observed
 from function.engine.paths import mapping, mappings, text
@@ -42,10 +43,9 @@ class Entry:
     def pending(
         self, message: str, severity: Severity, reason: Reason | None, *, keep: bool = True
     ) -> Pending:
-        """Report on this entry. Its grants stay, though never above the level it now asks for."""
-        kept = ("read/", "usage/", "write/") if self.write else ("read/", "usage/")
+        """Report on this entry. With `keep`, its grants stay for as long as they have consent."""
         message = f"access to {self.access.kind} {self.namespace}/{self.access.name}: {message}"
-        keeps = tuple(self.prefix + each for each in kept) if keep else ()
+        keeps = (self.prefix,) if keep else ()
         return Pending(self.prefix.rstrip("/"), self.grant_kind, message, severity, reason, keeps)
 
 
@@ -57,9 +57,8 @@ def targets(
         namespace = access.namespace or claim.namespace
         found = scope.referred[Selector(names.API_VERSION, access.kind, access.name, namespace)]
         shared = namespace != claim.namespace
-        noun = access.kind.removesuffix("Claim").lower()
-        prefix = f"access/{noun}/{access.name}@{namespace}/" if shared else f"access/{noun}/{access.name}/"
-        allowed = _consent(found, claim.namespace) if shared else "ReadWrite"
+        prefix = access_prefix(access.kind, access.name, namespace if shared else "")
+        allowed = shared_level(found, claim.namespace) if shared else "ReadWrite"
         entry = Entry(
             access, namespace, prefix, grant_kind, access.level != "Read" and allowed == "ReadWrite"
         )
@@ -68,13 +67,16 @@ def targets(
             message = f"it does not list namespace {claim.namespace} in shareWith"
             if access.kind != "BucketClaim":
                 message = "only a bucket can be shared with another namespace"
-            yield entry.pending(message, Severity.FAILING, Reason.ACCESS_REFUSED, keep=False)
+            yield entry.pending(message, Severity.FAILING, Reason.ACCESS_REFUSED)
             continue
-        resolved = _resolve(entry, found, scope, name_lengths[access.kind])
-        yield resolved
-        if isinstance(resolved, Target) and access.level == "ReadWrite" and not entry.write:
+        yield (resolved := _resolve(entry, found, scope, name_lengths[access.kind]))
+        if isinstance(resolved, Pending):
+            continue
+        if access.level == "ReadWrite" and not entry.write:
             message = f"it is shared with namespace {claim.namespace} for Read only"
             yield entry.pending(message, Severity.FAILING, Reason.ACCESS_REFUSED, keep=False)
+        elif found and not _is_usable(found):
+            yield entry.pending("it is not ready; see its status", Severity.WAITING, None, keep=False)
 
 
 def usage_of(target: Target, by: Part, scope: Scope[Any]) -> Part:
@@ -86,12 +88,27 @@ def usage_of(target: Target, by: Part, scope: Scope[Any]) -> Part:
     return usage(f"{target.prefix}usage/", of, reference_to(by, scope), replay_deletion=False)
 
 
-def _consent(found: Observed | None, namespace: str) -> str:
-    """Read the level without parsing the claim, so that an invalid one can still withdraw its consent."""
-    if not found or found.type[1] != "BucketClaim":
-        return ""
-    shares = mappings(found.read("spec", "shareWith"))
-    return next((text(share.get("level")) for share in shares if share.get("namespace") == namespace), "")
+def held_by(
+    parts: Iterable[Part | Pending], kinds: Sequence[Kind], scope: Scope[Any]
+) -> list[Part | Pending]:
+    """Note on each grant the cloud's id of its role or account. One made anew has another, and no grants."""
+    holder = text(scope.shown("identity", "uniqueId"))
+    return [
+        replace(part, notes={"holder": holder})
+        if holder and isinstance(part, Part) and part.kind in kinds
+        else part
+        for part in parts
+    ]
+
+
+def _is_usable(store: Observed) -> bool:
+    """A borrower that holds on to a share makes the bucket's claim unready, but not the bucket."""
+    if Reason.ACCESS_NOT_REVOKED in (
+        store.condition(each).get("reason") for each in ("Reconciling", "Stalled")
+    ):
+        parts = [entry for entry in mappings(store.read("status", "inventory")) if entry.get("name")]
+        return all(entry.get("state") == Phase.READY for entry in parts)
+    return bool(store.read("status", "phase") == Phase.READY)
 
 
 def _resolve(entry: Entry, found: Observed | None, scope: Scope[Any], name_length: int) -> Target | Pending:
@@ -106,6 +123,8 @@ def _resolve(entry: Entry, found: Observed | None, scope: Scope[Any], name_lengt
         message = f'it is in environment "{claim.spec.environment}", not "{scope.claim.spec.environment}"'
         return entry.pending(message, Severity.STALLED, Reason.ACCESS_REFUSED)
     outputs = {key: text(value) for key, value in mapping(found.read("status", "outputs")).items()}
+    if is_disowned(found):
+        return entry.pending("its store is somebody else's", Severity.FAILING, Reason.TARGET_MISSING)
     if not outputs and found.has("Stalled"):
         return entry.pending("it is stalled; see its status", Severity.FAILING, Reason.TARGET_MISSING)
     if not outputs:

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote
 
-from function.api.claims import SecretKeyRef, StorageClaim
+from function.api import names
+from function.api.claims import StorageClaim
 from function.api.reasons import Reason
 from function.clouds.common.kubernetes import SECRET
 from function.engine.blueprint import Part, Pending, Severity
@@ -15,10 +16,13 @@ from function.engine.scope import Scope
 def binding(claim: StorageClaim, scope: Scope[Any], type_: str, facts: Mapping[str, str]) -> Part:
     """Describe the Secret. Empty facts are left out."""
     values = {"type": type_, "provider": scope.cloud.provider, **facts}
-    # Not `stringData`, whose keys would stay once they are dropped.
-    data = {key: base64.b64encode(_raw(value)).decode() for key, value in values.items() if value}
-    fields = {"type": f"servicebinding.io/{type_}", "data": data}
+    fields = {"type": f"servicebinding.io/{type_}", "data": secret_data(values)}
     return Part(_key(claim), SECRET, fields, name=claim.binding_name)
+
+
+def secret_data(values: Mapping[str, str]) -> dict[str, str]:
+    """Encode a Secret's `data`. With `stringData`, a key would stay once it is dropped."""
+    return {key: base64.b64encode(_raw(value)).decode() for key, value in values.items() if value}
 
 
 def unknown_binding(claim: StorageClaim) -> Pending:
@@ -32,14 +36,6 @@ def unreachable(claim: StorageClaim, instructions: str) -> Pending:
     return Pending(
         _key(claim), SECRET, instructions, Severity.STALLED, Reason.UNREACHABLE, name=claim.binding_name
     )
-
-
-def unless_password_missing(part: Part, ref: SecretKeyRef | None, scope: Scope[Any]) -> Part | Pending:
-    """Withhold a part whose password is missing: the provider would read it as an empty one."""
-    if ref is None or scope.password(ref):
-        return part
-    message = f"{part.kind.kind} {part.cloud_name} needs a password, but {_absence(ref)}"
-    return Pending(part.key, part.kind, message, Severity.FAILING, Reason.PASSWORD_MISSING)
 
 
 def published(claim: StorageClaim, scope: Scope[Any], store: str, detail: str, fact: str) -> str:
@@ -61,11 +57,7 @@ def uri(scheme: str, facts: Mapping[str, str], query: str = "") -> str:
 
 
 def _key(claim: StorageClaim) -> str:
-    return f"binding/{claim.binding_name}"
-
-
-def _absence(ref: SecretKeyRef) -> str:
-    return f'Secret {ref.name} does not exist or has nothing under "{ref.key}"'
+    return names.BINDING_KEY + claim.binding_name
 
 
 def _raw(value: str) -> bytes:

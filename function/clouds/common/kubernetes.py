@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from function.api.claims import IdentityClaim
+from function.api.reasons import Reason
 from function.engine import naming
-from function.engine.blueprint import Form, Kind, Lifecycle, Part
+from function.engine.blueprint import Form, Kind, Lifecycle, Part, Pending, Severity
+from function.engine.request import Selector
 from function.engine.scope import Scope
 
 SECRET = Kind("v1", "Secret", Lifecycle.STATELESS, Form.PLAIN)
@@ -15,12 +17,31 @@ JOB = Kind("batch/v1", "Job", Lifecycle.STATELESS, Form.RUN_ONCE)
 KINDS = (SECRET, SERVICE_ACCOUNT, USAGE, JOB)
 
 
-def service_account(claim: IdentityClaim, annotations: Mapping[str, str]) -> list[Part]:
-    """Return the ServiceAccount's wave, which is empty if the user brings their own."""
+def account_key(claim: IdentityClaim) -> str:
+    """Return the key of the claim's ServiceAccount."""
+    return f"service-account/{claim.service_account_name}"
+
+
+def service_account(
+    claim: IdentityClaim, scope: Scope[Any], annotations: Mapping[str, str]
+) -> tuple[list[Part | Pending], list[str]]:
+    """Return the ServiceAccount's wave, and warnings. One that the user brings is only checked."""
     name = claim.service_account_name
-    if not claim.spec.service_account.create:
-        return []
-    return [Part(f"service-account/{name}", SERVICE_ACCOUNT, {}, name=name, annotations=annotations)]
+    if claim.spec.service_account.create:
+        return [Part(account_key(claim), SERVICE_ACCOUNT, {}, name=name, annotations=annotations)], []
+    theirs = scope.referred[Selector("v1", "ServiceAccount", name, claim.namespace)]
+    present = theirs.annotations if theirs else {}
+    if not (
+        lacking := [f"{key}: {value}" for key, value in annotations.items() if present.get(key) != value]
+    ):
+        return [], []
+    message = f"ServiceAccount {name} needs the annotation {' and '.join(lacking)}"
+    if not theirs:
+        # It may come in a later sync wave, which would wait for this claim for ever.
+        return [], [f"{message}, once it exists"]
+    return [
+        Pending("own-service-account", SERVICE_ACCOUNT, message, Severity.FAILING, Reason.NOT_ANNOTATED)
+    ], []
 
 
 def reference(api_version: str, kind: str, name: str, namespace: str = "") -> dict[str, Any]:

@@ -9,6 +9,7 @@ from function.api.cloud import PermissionSet, matches
 from function.api.errors import suggest
 from function.api.reasons import Reason
 from function.engine.blueprint import Kind, Pending, Severity
+from function.engine.consent import set_prefix
 
 P = TypeVar("P", bound=PermissionSet)
 
@@ -23,14 +24,14 @@ class Granted(Generic[P]):
     @property
     def prefix(self) -> str:
         """The start of the keys of this entry's parts."""
-        return _prefix(self.ref)
+        return set_prefix(self.ref)
 
 
 def permission_sets(
     claim: IdentityClaim, offered: Mapping[str, P], grant_kind: Kind
 ) -> Iterator[Granted[P] | Pending]:
     """Resolve every entry."""
-    allowed = {name: each for name, each in offered.items() if matches(claim.namespace, each.namespaces)}
+    allowed = offered_to(claim.namespace, offered)
     for ref in claim.spec.permission_sets:
         if ref.name in allowed:
             yield Granted(ref, allowed[ref.name])
@@ -40,13 +41,14 @@ def permission_sets(
             yield refused(ref, grant_kind, f"the environment has no such set{suggest(ref.name, allowed)}")
 
 
+def offered_to(namespace: str, offered: Mapping[str, P]) -> dict[str, P]:
+    """Return the sets that a namespace may ask for."""
+    return {name: each for name, each in offered.items() if matches(namespace, each.namespaces)}
+
+
 def refused(ref: PermissionSetRef, grant_kind: Kind, why: str) -> Pending:
-    """Refuse one entry. What it was granted stays, so that a typo in the environment is no outage."""
-    prefix, message = _prefix(ref), f'permission set "{ref.name}": {why}'
+    """Refuse one entry. What it was granted stays for the grace period."""
+    prefix, message = set_prefix(ref), f'permission set "{ref.name}": {why}'
     return Pending(
         prefix.rstrip("/"), grant_kind, message, Severity.STALLED, Reason.ACCESS_REFUSED, (prefix,)
     )
-
-
-def _prefix(ref: PermissionSetRef) -> str:
-    return f"set/{ref.name}@{ref.resource}/" if ref.resource else f"set/{ref.name}/"

@@ -42,6 +42,14 @@ def pick_size(name: str, built_in: Mapping[str, S], added: Mapping[str, S]) -> S
     return sizes[name]
 
 
+def is_new_choice(scope: Scope[Any], key: str, path: str, value: str) -> bool:
+    """Say whether a store would be created or changed with a value, rather than found or left with it."""
+    observed = scope.observed.get(key)
+    if not observed:
+        return not (scope.must_exist or scope.observing)
+    return observed.seen_in_cloud and not scope.observing and value != observed.in_force(path)
+
+
 def with_size(part: Part, name: str, size: Size, reserved: tuple[str, ...]) -> Part:
     """Add a size's own provider fields. `reserved` are those that Holdfast sets only at times."""
     if not size.for_provider:
@@ -58,13 +66,7 @@ def with_size(part: Part, name: str, size: Size, reserved: tuple[str, ...]) -> P
                 f'size "{name}": forProvider.{path} is Holdfast\'s to set, so remove it',
             )
     expect = {path: IfShown(value) for path, value in extra.items()}
-    deferred = (*part.deferred, *expect) if part.deferred else ()
-    return replace(
-        part,
-        fields=_merged(part.fields, size.for_provider),
-        expect={**part.expect, **expect},
-        deferred=deferred,
-    )
+    return replace(part, fields=_merged(part.fields, size.for_provider), expect={**part.expect, **expect})
 
 
 def _leaves(fields: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

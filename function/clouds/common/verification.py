@@ -1,7 +1,7 @@
 """The Job that proves, once, that an identity's access works from inside a pod."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from function.api.claims import IdentityClaim
@@ -17,6 +17,7 @@ def verification(
     scope: Scope[Any],
     earlier: Sequence[Sequence[Part | Pending]],
     targets: Iterable[Target],
+    cloud_env: Mapping[str, str],
 ) -> list[Part]:
     """Return the Job's wave, which is empty if the environment asks for no proof."""
     verify = scope.environment.verify
@@ -33,6 +34,7 @@ def verification(
         for target in sorted(targets, key=lambda target: target.prefix)
     ]
     env = {"HOLDFAST_CLAIM": claim.id, "HOLDFAST_ACCESS": json.dumps(access, sort_keys=True), "HOME": "/tmp"}
+    env |= cloud_env
     container = {
         "name": "verify",
         "image": verify.image,
@@ -55,7 +57,7 @@ def verification(
     # Retries, because new grants take a while to work; a deadline, because a pod can wait for ever.
     spec = {"backoffLimit": 5, "activeDeadlineSeconds": 900, "template": {"spec": pod}}
     proven = {
-        part.key: part.fields
+        part.key: [part.fields, part.notes]
         for wave in earlier
         for part in wave
         if isinstance(part, Part) and part.kind.form is Form.MANAGED

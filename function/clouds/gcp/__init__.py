@@ -6,6 +6,7 @@ from function.clouds.gcp import bucket, cache, database, grants, identity, insta
 from function.engine.blueprint import Blueprint
 
 KINDS = (*identity.KINDS, *grants.KINDS, *bucket.KINDS, *cache.KINDS, *instance.KINDS, *database.KINDS)
+covers = grants.covers
 BLUEPRINTS: dict[str, Callable[..., Blueprint]] = {
     "IdentityClaim": identity.describe,
     "BucketClaim": bucket.describe,

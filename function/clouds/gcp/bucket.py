@@ -1,14 +1,16 @@
 """A BucketClaim on Cloud Storage."""
 
-from collections.abc import Callable
 from typing import Any
 
 from function.api.claims import BucketClaim
 from function.api.gcp import Gcp
 from function.clouds.common.binding import binding
+from function.clouds.common.lending import lending
 from function.clouds.common.sections import needed
-from function.clouds.gcp.labels import labels
-from function.engine.blueprint import Blueprint, Expiries, Guard, Kind, Lifecycle, Part
+from function.clouds.gcp.grants import BUCKET_MEMBER, STORAGE
+from function.clouds.gcp.labels import LABELS, labels
+from function.engine.blueprint import Blueprint, Guard, Kind, Lifecycle, Part, Reader
+from function.engine.irreversible import EXPIRY, OLD_VERSIONS, Irreversible, Levels, shortest
 from function.engine.paths import mapping, mappings, text
 from function.engine.scope import Scope
 
@@ -17,57 +19,48 @@ SOFT_DELETE_SECONDS = 7 * 86400
 
 # What a deletion rule expires, by its one condition and the state of the versions it applies to.
 _EXPIRES = {
-    ("age", "LIVE"): ("current",),
-    ("age", "ANY"): ("current", "old"),
-    ("age", "ARCHIVED"): ("old",),
-    ("daysSinceNoncurrentTime", "ANY"): ("old",),
-    ("daysSinceNoncurrentTime", "ARCHIVED"): ("old",),
+    ("age", "LIVE"): (EXPIRY,),
+    ("age", "ANY"): (EXPIRY, OLD_VERSIONS),
+    ("age", "ARCHIVED"): (OLD_VERSIONS,),
+    ("daysSinceNoncurrentTime", "ANY"): (OLD_VERSIONS,),
+    ("daysSinceNoncurrentTime", "ARCHIVED"): (OLD_VERSIONS,),
 }
 
 
-def _expiries(read: Callable[[str], Any]) -> Expiries:
+def _expiries(read: Reader) -> Levels:
     """Read the deletion rules. One for only some objects confirms nothing."""
-    found = []
+    found: list[tuple[Irreversible, Any]] = []
     for rule in mappings(read("lifecycleRule")):
         limits = {name: value for name, value in mapping(rule.get("condition")).items() if value}
         state = text(limits.pop("withState", "ANY"))
         limits = {name: value for name, value in limits.items() if not name.endswith("IfZero")}
         if mapping(rule.get("action")).get("type") == "Delete" and len(limits) == 1:
             [(name, days)] = limits.items()
-            found += [(days, what) for what in _EXPIRES.get((name, state), ()) if isinstance(days, int)]
-    return {what: days for days, what in sorted(found, reverse=True)}
+            found += [(row, days) for row in _EXPIRES.get((name, state), ())]
+    return shortest(found)
 
 
-STORAGE = "storage.gcp.m.upbound.io/v1beta1"
 BUCKET = Kind(
     STORAGE,
     "Bucket",
     Lifecycle.DATA,
-    owner_tags="effectiveLabels",
+    tags=LABELS,
     # The provider reads a bucket by its global name alone, and only repeats the project it was given.
     account_field="projectNumber",
     location=("project",),
     immutable=("location",),
+    resets={
+        **{block: {} for block in ("autoclass", "customPlacementConfig", "hierarchicalNamespace")},
+        **{block: {} for block in ("ipFilter", "logging", "retentionPolicy", "website")},
+        **dict.fromkeys(("defaultEventBasedHold", "enableObjectRetention", "requesterPays"), False),
+        "cors": [{}],
+        "storageClass": "STANDARD",
+    },
     guards={"forceDestroy": Guard(safe=False, armed=True, echoed=True)},
-    expiries=_expiries,
+    levels=_expiries,
 )
 KINDS = (BUCKET,)
 
-# The provider would reset these on an imported bucket, since no claim can state them.
-_NOT_CLAIMED: dict[str, Any] = {
-    "autoclass": {},
-    "cors": [{}],
-    "customPlacementConfig": {},
-    "defaultEventBasedHold": False,
-    "enableObjectRetention": False,
-    "hierarchicalNamespace": {},
-    "ipFilter": {},
-    "logging": {},
-    "requesterPays": False,
-    "retentionPolicy": {},
-    "storageClass": "STANDARD",
-    "website": {},
-}
 _UNMANAGED: dict[str, tuple[str, Any]] = {
     "lifecycle": ("lifecycleRule", [{}]),
     "encryption": ("encryption", {}),
@@ -81,26 +74,29 @@ def describe(claim: BucketClaim, scope: Scope[Gcp]) -> Blueprint:
     # An imported bucket may be anywhere, or in several regions.
     region = text(scope.shown("bucket", "location")).lower() or scope.cloud.region
     facts = {"bucket": name, "region": region}
+    shares = lending(claim, scope, BUCKET_MEMBER)
     return Blueprint(
-        [[_bucket(claim, scope, name)], [binding(claim, scope, "gcs", facts)]],
+        [[_bucket(claim, scope, name, shares.notes)], [binding(claim, scope, "gcs", facts), *shares.pending]],
         outputs={**facts, "url": f"gs://{name}"},
         binding=claim.binding_name,
     )
 
 
-def _bucket(claim: BucketClaim, scope: Scope[Gcp], name: str) -> Part:
+def _bucket(claim: BucketClaim, scope: Scope[Gcp], name: str, notes: dict[str, Any]) -> Part:
     location, tags = scope.cloud.region.upper(), labels(scope)
     left_alone: dict[str, Any] = {}
     if claim.spec.import_name:
         unmanaged = dict(_UNMANAGED[each] for each in claim.spec.unmanaged if each in _UNMANAGED)
-        left_alone = {**_NOT_CLAIMED, **unmanaged, "location": location}
+        left_alone = {**unmanaged, "location": location}
     settings = {field: value for field, value in _settings(claim, scope).items() if field not in left_alone}
     fields = {**settings, "project": scope.cloud.project, "location": location, "labels": tags}
     expect = {**settings, "effectiveLabels": tags}
     # `atProvider` goes on showing a key that has been removed, so its absence cannot be waited for.
-    if "encryption" not in {**settings, **left_alone} and not scope.writing("bucket"):
+    store = scope.trusted("bucket")
+    sent = store and store.written and "encryption" not in store.keys("spec", "initProvider")
+    if "encryption" not in {**settings, **left_alone} and not sent:
         expect["encryption.defaultKmsKeyName"] = None
-    return Part("bucket", BUCKET, fields, name, expect, left_alone=left_alone)
+    return Part("bucket", BUCKET, fields, name, expect, notes=notes, left_alone=left_alone)
 
 
 def _settings(claim: BucketClaim, scope: Scope[Gcp]) -> dict[str, Any]:

@@ -7,10 +7,11 @@ from function.api.gcp import Gcp, MemorySize
 from function.api.reasons import Reason
 from function.clouds.common.binding import binding, published, unknown_binding, unreachable, uri
 from function.clouds.common.sections import pick_size, with_size
-from function.clouds.gcp.labels import labels
+from function.clouds.gcp.labels import LABELS, labels
 from function.clouds.gcp.network import SameNetwork, network
 from function.engine.blueprint import Blueprint, Guard, HoldError, Kind, Lifecycle, Part, Pending
-from function.engine.expect import Present, VersionAtLeast, version, version_passed
+from function.engine.expect import Present, VersionAtLeast, rounded_up, version_passed
+from function.engine.irreversible import UPGRADE, cache_major, levels
 from function.engine.paths import mappings, text
 from function.engine.scope import Scope
 
@@ -22,37 +23,35 @@ SIZES = {
 }
 # The versions that can do TLS.
 _VERSIONS = {
-    (4, 0): "REDIS_4_0",
-    (5, 0): "REDIS_5_0",
-    (6, 2): "REDIS_6_X",
-    (7, 0): "REDIS_7_0",
-    (7, 2): "REDIS_7_2",
+    "4.0": "REDIS_4_0",
+    "5.0": "REDIS_5_0",
+    "6.2": "REDIS_6_X",
+    "7.0": "REDIS_7_0",
+    "7.2": "REDIS_7_2",
 }
 
 INSTANCE = Kind(
     "redis.gcp.m.upbound.io/v1beta1",
     "Instance",
     Lifecycle.DATA,
-    owner_tags="effectiveLabels",
+    tags=LABELS,
     location=("project", "region"),
     immutable=("tier", "transitEncryptionMode", "authorizedNetwork", "connectMode", "customerManagedKey"),
+    resets={
+        "authEnabled": True,
+        "connectMode": "PRIVATE_SERVICE_ACCESS",
+        "customerManagedKey": None,
+        "displayName": "",
+        "maintenancePolicy": {},
+        "redisConfigs": {"maxmemory-policy": "volatile-lru"},
+        "tier": "BASIC",
+        "transitEncryptionMode": "SERVER_AUTHENTICATION",
+    },
     guards={"deletionProtection": Guard(safe=True, armed=False, echoed=True)},
+    levels=lambda read: levels({UPGRADE: cache_major(read("redisVersion"))}),
 )
 KINDS = (INSTANCE,)
 _RESERVED = ("labels", "redisVersion", "authEnabled")
-
-# Merely left out of an import, these would go back to their defaults: the first four by replacing
-# the instance, which the provider refuses along with every other update.
-_AS_IMPORTED: dict[str, Any] = {
-    "tier": "BASIC",
-    "transitEncryptionMode": "SERVER_AUTHENTICATION",
-    "connectMode": "PRIVATE_SERVICE_ACCESS",
-    "customerManagedKey": "",
-    "authEnabled": True,
-    "displayName": "",
-    "maintenancePolicy": {},
-    "redisConfigs": {"maxmemory-policy": "volatile-lru"},
-}
 
 
 def describe(claim: CacheClaim, scope: Scope[Gcp]) -> Blueprint:
@@ -92,21 +91,23 @@ def _instance(claim: CacheClaim, scope: Scope[Gcp], name: str) -> Part:
     if cloud.kms_key_name:
         fields["customerManagedKey"] = cloud.kms_key_name
     if spec.version:
-        wanted = _redis_version(spec.version)
+        running = text(scope.shown("cache", "redisVersion"))
+        wanted = _redis_version(spec.version, running)
         expect["redisVersion"] = VersionAtLeast(wanted)
-        if not version_passed(wanted, scope.shown("cache", "redisVersion")):
+        if not version_passed(wanted, running):
             fields["redisVersion"] = wanted
-    unclaimed = {field: value for field, value in _AS_IMPORTED.items() if field not in size.for_provider}
-    left_alone = unclaimed if spec.import_name else {}
-    part = Part("cache", INSTANCE, fields, name, expect, connection=True, left_alone=left_alone)
+    part = Part("cache", INSTANCE, fields, name, expect, connection=True)
     return with_size(part, spec.size, size, _RESERVED)
 
 
-def _redis_version(lowest: str) -> str:
-    """Return the oldest version that is new enough. Whether a later one exists is for the cloud to say."""
-    major, minor, *_ = (*version(lowest), 0)
-    offered = (name for number, name in _VERSIONS.items() if number >= (major, minor))
-    return next(offered, f"REDIS_{major}_{minor}")
+def _redis_version(lowest: str, running: str) -> str:
+    """Return the oldest version that is new enough. Memorystore picks the patch level."""
+    wanted = ".".join(lowest.split(".")[:2])
+    if offered := rounded_up(wanted, _VERSIONS):
+        return _VERSIONS[offered]
+    if VersionAtLeast(wanted).holds(running):
+        return running
+    raise HoldError(Reason.INVALID_CLAIM, f"spec.version: Memorystore offers Redis up to {[*_VERSIONS][-1]}")
 
 
 def _connection(

@@ -1,23 +1,20 @@
 """A DatabaseClaim on Cloud SQL: the instance, the database and user in it, and how to connect."""
 
 from dataclasses import replace
+from typing import Any
 
-from function.api.claims import DatabaseClaim, SecretKeyRef
+from function.api import names
+from function.api.claims import DatabaseClaim
 from function.api.gcp import Gcp
 from function.api.reasons import Reason
-from function.clouds.common.binding import (
-    binding,
-    published,
-    unknown_binding,
-    unless_password_missing,
-    unreachable,
-    uri,
-)
+from function.clouds.common.binding import binding, published, unknown_binding, unreachable, uri
+from function.clouds.common.password import Login, Receipt, Rules, lock_out, login
+from function.clouds.common.restore import source_checked
 from function.clouds.gcp.instance import IAM_FLAG, NAME_LENGTH, NETWORK, SQL, allows_iam, instance
 from function.clouds.gcp.network import SameNetwork, network
-from function.engine.arming import is_observing
+from function.engine import naming
 from function.engine.blueprint import Blueprint, HoldError, Kind, Lifecycle, Part, Pending, Severity
-from function.engine.paths import text
+from function.engine.paths import put, text
 from function.engine.scope import Scope
 
 USERNAME = "holdfast"
@@ -28,27 +25,39 @@ KINDS = (DATABASE, USER)
 
 # The Secret's type, the port, and what makes a client use TLS.
 _ENGINES = {"postgres": ("postgresql", "5432", "?sslmode=require"), "mysql": ("mysql", "3306", "")}
+# The provider answers any change of a user's policy by sending the password. It sends the policy itself
+# only with a new user, which gets none, so this number has no other effect.
+_RECEIPT = Receipt("sql-user", "passwordPolicy.allowedFailedAttempts")
 
 
 def describe(claim: DatabaseClaim, scope: Scope[Gcp]) -> Blueprint:
     """Describe a private instance with one database."""
-    name, ref = scope.store_name(claim, NAME_LENGTH), claim.spec.password_secret_ref
+    spec, name = claim.spec, scope.store_name(claim, NAME_LENGTH)
     _check_engine(claim, scope, name)
     store = instance(claim, scope, name)
-    copied = claim.spec.restore_from is not None
-    contents: list[Part | Pending] = [
-        Part("sql-database", DATABASE, inside(name, scope), claim.spec.database_name, must_exist=copied)
-    ]
-    if ref:
-        contents.append(unless_password_missing(_user(claim, scope, name, ref), ref, scope))
+    first: list[Part | Pending] = []
+    if restore := spec.restore_from:
+        location = {"project": scope.cloud.project, "region": scope.cloud.region}
+        source = scope.sibling_name(restore.storage_name, NAME_LENGTH)
+        first, store = source_checked(store, restore, source, location, scope)
+    database, facts = _database(claim, scope, name)
+    contents: list[Part | Pending] = [database]
+    password = _login(claim, scope)
+    if password:
+        contents += [password.guard(_user(claim, scope, name, password), hands_off=True), *password.parts]
+    if not scope.observing and (password or names.TAG_LOGIN in scope.record.facts):
+        facts[names.TAG_LOGIN] = "password" if password else "cloud"
     # Nothing that costs money is created for a claim that cannot log in. An instance that exists
     # has no use for the password, and stays managed.
-    first = store if "database" in scope.observed else unless_password_missing(store, ref, scope)
-    secret, outputs = _connection(claim, scope, name)
+    hopeless = (
+        password and password.obstacle and password.obstacle.reason and "database" not in scope.observed
+    )
+    secret, outputs = _connection(claim, scope, name, password or Login())
     # Of equally bad parts the first is reported, and instructions say more than "missing" does.
     instructs = isinstance(secret, Pending) and secret.severity is Severity.STALLED
     later = [[secret, *contents]] if instructs else [contents, [secret]]
-    return Blueprint([[first], *later], outputs, claim.binding_name)
+    waves = [first, [password.guard(store) if password and hopeless else store], *later]
+    return Blueprint(waves, outputs, claim.binding_name, facts)
 
 
 def inside(name: str, scope: Scope[Gcp]) -> dict[str, str]:
@@ -72,21 +81,57 @@ def _check_engine(claim: DatabaseClaim, scope: Scope[Gcp], name: str) -> None:
         raise HoldError(Reason.INVALID_CLAIM, "spec.passwordSecretRef: is required for MySQL on GCP")
 
 
-def _user(claim: DatabaseClaim, scope: Scope[Gcp], name: str, ref: SecretKeyRef) -> Part:
-    host = {"host": "%"} if claim.spec.engine == "mysql" else {}
-    return Part(
-        "sql-user", USER, {**inside(name, scope), **host, "passwordSecretRef": ref.model_dump()}, USERNAME
-    )
+def _database(claim: DatabaseClaim, scope: Scope[Gcp], name: str) -> tuple[Part, dict[str, str]]:
+    """Return the database, and once it exists the instance's record of it."""
+    wanted, facts = naming.tag_value(claim.spec.database_name), scope.record.facts
+    recorded = facts.get(names.TAG_DATABASE)
+    if recorded not in (None, wanted) and not scope.imported:
+        raise HoldError(
+            Reason.OTHER_ORIGIN,
+            f'spec.databaseName: is "{claim.spec.database_name}", but the data of {name} is in "{recorded}" '
+            f"(its label {names.TAG_DATABASE}). Create the claim again with that name",
+        )
+    # An instance that is older than its record may have its data in any database.
+    store = scope.observed.get("database")
+    unfinished = names.TAG_CREATED_BY in facts or bool(store and names.CREATE_PENDING in store.annotations)
+    expected = bool(claim.spec.restore_from or recorded or not unfinished)
+    part = Part("sql-database", DATABASE, inside(name, scope), claim.spec.database_name, must_exist=expected)
+    return part, {names.TAG_DATABASE: wanted} if scope.shown(part.key, "instance") else {}
+
+
+def _login(claim: DatabaseClaim, scope: Scope[Gcp]) -> Login | None:
+    """Follow the user's password. The user owns tables and stays, so one that is given up is replaced."""
+    if ref := claim.spec.password_secret_ref:
+        return login(ref, scope, _RECEIPT, Rules("Cloud SQL"))
+    had_one = _RECEIPT.key in scope.observed or scope.record.facts.get(names.TAG_LOGIN) == "password"
+    if not had_one or scope.observing:
+        return None
+    locking = lock_out(scope, _RECEIPT)
+    return None if locking.password else locking
+
+
+def _user(claim: DatabaseClaim, scope: Scope[Gcp], name: str, password: Login) -> Part:
+    fields: dict[str, Any] = {
+        **inside(name, scope),
+        **({"host": "%"} if claim.spec.engine == "mysql" else {}),
+    }
+    expect = {}
+    if password.delivery:
+        fields["passwordSecretRef"] = password.ref()
+        if password.receipted:
+            expect[_RECEIPT.path] = password.delivery.revision
+            fields = put(fields, _RECEIPT.path, password.delivery.revision)
+    return Part(_RECEIPT.key, USER, fields, USERNAME, expect)
 
 
 def _connection(
-    claim: DatabaseClaim, scope: Scope[Gcp], name: str
+    claim: DatabaseClaim, scope: Scope[Gcp], name: str, password: Login
 ) -> tuple[Part | Pending, dict[str, str] | None]:
     """Return the Secret and the outputs."""
-    # One that has been there before is the engine's to report, after its grace period.
+    # Report only a database that was never seen. The engine reports one that vanished.
     if scope.missing("sql-database") and not scope.shown("sql-database", "instance"):
         return _without_database(claim, name), None
-    if is_observing(scope) and (obstacle := _obstacle(claim, scope, name)):
+    if scope.observing and (obstacle := _obstacle(claim, scope, name)):
         return unreachable(claim, obstacle), None
     type_, port, query = _ENGINES[claim.spec.engine]
     facts = {
@@ -104,7 +149,7 @@ def _connection(
     outputs = {"instance": name, "region": scope.cloud.region, **facts}
     facts["ca.crt"] = published(claim, scope, "database", "serverCACertificateCert", "ca.crt")
     if ref:
-        facts["password"] = scope.password(ref)
+        facts["password"] = password.password
     if not all(facts.values()):
         return unknown_binding(claim), outputs
     return binding(claim, scope, type_, {**facts, "uri": uri(type_, facts, query)}), outputs

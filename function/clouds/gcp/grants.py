@@ -8,17 +8,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from function.api.claims import DatabaseClaim, IdentityClaim
+from function.api.claims import DatabaseClaim, IdentityClaim, PermissionSetRef
 from function.api.gcp import Gcp
 from function.clouds.common.access import Target, usage_of
-from function.clouds.common.permission_sets import permission_sets, refused
-from function.clouds.gcp.bucket import STORAGE
+from function.clouds.common.kubernetes import account_key
+from function.clouds.common.permission_sets import offered_to, permission_sets, refused
 from function.clouds.gcp.database import USER, inside, logs_in_by_iam
 from function.engine import naming
 from function.engine.blueprint import Kind, Lifecycle, Part, Pending
+from function.engine.observed import Observed
 from function.engine.scope import Scope
 
 PLATFORM = "cloudplatform.gcp.m.upbound.io/v1beta1"
+STORAGE = "storage.gcp.m.upbound.io/v1beta1"
 
 
 def _member_kind(api_version: str, kind: str) -> Kind:
@@ -31,11 +33,13 @@ ACCOUNT_MEMBER = _member_kind(PLATFORM, "ServiceAccountIAMMember")
 KINDS = (BUCKET_MEMBER, PROJECT_MEMBER, ACCOUNT_MEMBER)
 
 _READ, _WRITE = "roles/storage.objectViewer", "roles/storage.objectUser"
+# `gcloud storage rsync` and several libraries read the bucket's own metadata first.
+_DESCRIBE = "roles/storage.legacyBucketReader"
 _CONNECT, _LOG_IN = "roles/cloudsql.client", "roles/cloudsql.instanceUser"
 _IMPERSONATE = "roles/iam.workloadIdentityUser"
 # Every role that Holdfast itself grants, by the kind that grants it. The provider's ceiling must allow these.
 ROLES = {
-    BUCKET_MEMBER.kind: (_WRITE, _READ),
+    BUCKET_MEMBER.kind: (_WRITE, _READ, _DESCRIBE),
     PROJECT_MEMBER.kind: (_CONNECT, _LOG_IN),
     ACCOUNT_MEMBER.kind: (_IMPERSONATE,),
 }
@@ -54,7 +58,7 @@ def workload_identity(claim: IdentityClaim, email: str, cloud: Gcp) -> Part:
         "role": _IMPERSONATE,
         "member": f"serviceAccount:{pool}[{claim.namespace}/{claim.service_account_name}]",
     }
-    return _member("workload-identity/", ACCOUNT_MEMBER, fields)
+    return replace(_member("workload-identity/", ACCOUNT_MEMBER, fields), needs=account_key(claim))
 
 
 def target_grants(target: Target, account: Part, email: str, scope: Scope[Gcp]) -> list[Part]:
@@ -88,6 +92,12 @@ def set_grants(claim: IdentityClaim, email: str, cloud: Gcp) -> Iterator[Part | 
         )
 
 
+def covers(cloud: Gcp, namespace: str, ref: PermissionSetRef, grant: Observed) -> bool:
+    """Say whether a permission set still gives a namespace the role of one of its grants."""
+    permissions = offered_to(namespace, cloud.permission_sets).get(ref.name)
+    return permissions is not None and grant.asked("role") in permissions.roles
+
+
 def _member(prefix: str, kind: Kind, fields: dict[str, Any]) -> Part:
     key = prefix + naming.digest(fields, 8)
     return Part(key, kind, fields, fields["role"], {"role": fields["role"]}, supersedes=(prefix,))
@@ -108,7 +118,7 @@ def _once(member: Part, scope: Scope[Gcp]) -> Part:
 
 def _bucket(target: Target, email: str) -> list[Part]:
     # Writing is a grant of its own, so that changing the level never interrupts reading.
-    roles = {"read/": _READ, "write/": _WRITE} if target.write else {"read/": _READ}
+    roles = {"read/": _READ, "read/metadata/": _DESCRIBE, **({"write/": _WRITE} if target.write else {})}
     fields = {"bucket": target.cloud_name, "member": f"serviceAccount:{email}"}
     return [
         _member(target.prefix + level, BUCKET_MEMBER, {**fields, "role": r}) for level, r in roles.items()

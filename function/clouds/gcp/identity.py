@@ -6,13 +6,14 @@ from dataclasses import replace
 from function.api import names
 from function.api.claims import IdentityClaim
 from function.api.gcp import Gcp
-from function.clouds.common.access import Target, targets
-from function.clouds.common.kubernetes import reference_to, service_account, usage
+from function.api.reasons import Reason
+from function.clouds.common.access import Target, held_by, targets
+from function.clouds.common.kubernetes import SERVICE_ACCOUNT, USAGE, reference_to, service_account, usage
 from function.clouds.common.sections import needed
 from function.clouds.common.verification import verification
 from function.clouds.gcp import bucket, cache, grants, instance
 from function.engine import naming
-from function.engine.blueprint import Blueprint, Kind, Lifecycle, Part, Pending
+from function.engine.blueprint import Blueprint, HoldError, Kind, Lifecycle, Part, Pending
 from function.engine.scope import Scope
 
 ACCOUNT = Kind(grants.PLATFORM, "ServiceAccount", Lifecycle.STATELESS, location=("project",))
@@ -23,11 +24,18 @@ _NAME_LENGTHS = {
     "DatabaseClaim": instance.NAME_LENGTH,
 }
 _MAX_ID, _MAX_POSTGRES_USER = 30, 63
+# A policy may give one member the same role under this many conditions, and each database takes one.
+MAX_DATABASES = 20
 
 
 def describe(claim: IdentityClaim, scope: Scope[Gcp]) -> Blueprint:
     """Describe the account, then its grants, then the ServiceAccount, so that no pod starts early."""
     needed(scope.environment.cluster, "cluster", scope)
+    if (databases := sum(each.kind == "DatabaseClaim" for each in claim.spec.access)) > MAX_DATABASES:
+        raise HoldError(
+            Reason.LIMIT_EXCEEDED,
+            f"spec.access: lists {databases} databases; IAM's limit for an identity is {MAX_DATABASES}",
+        )
     account = _account(claim, scope)
     email = f"{account.cloud_name}@{scope.cloud.project}.iam.gserviceaccount.com"
 
@@ -39,17 +47,25 @@ def describe(claim: IdentityClaim, scope: Scope[Gcp]) -> Blueprint:
     parts += grants.set_grants(claim, email, scope.cloud)
     members = [part for part in parts if isinstance(part, Part) and part.kind in grants.KINDS]
 
+    last, warnings = service_account(claim, scope, {"iam.gke.io/gcp-service-account": email})
     waves: list[Sequence[Part | Pending]] = [
         [account],
-        [*parts, *_revoked_first(members, account, scope)],
-        service_account(claim, {"iam.gke.io/gcp-service-account": email}),
+        [*held_by(parts, grants.KINDS, scope), *_revoked_first(members, account, scope)],
+        last,
     ]
     outputs = {
         "email": email,
         "databaseUser": grants.database_user(email),
         "serviceAccount": claim.service_account_name,
     }
-    return Blueprint([*waves, verification(claim, scope, waves, granted)], outputs)
+    # Searching for a kind whose provider is not installed would fail every reconcile.
+    on_buckets = [grants.BUCKET_MEMBER] if scope.cloud.project_number else []
+    return Blueprint(
+        [*waves, verification(claim, scope, waves, granted, {"HOLDFAST_IDENTITY": email})],
+        outputs,
+        sweep=[ACCOUNT, grants.ACCOUNT_MEMBER, grants.PROJECT_MEMBER, *on_buckets, USAGE, SERVICE_ACCOUNT],
+        warnings=warnings,
+    )
 
 
 def _account(claim: IdentityClaim, scope: Scope[Gcp]) -> Part:
@@ -81,6 +97,7 @@ def _revoked_first(members: list[Part], account: Part, scope: Scope[Gcp]) -> lis
         replace(
             usage("order/", of, reference_to(member, scope), replay_deletion=True),
             supersedes=(),
+            needs=member.needs,
             serves=(member.key, *member.serves),
         )
         for member in members

@@ -1,5 +1,6 @@
 """The Cloud SQL instance of a DatabaseClaim."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -8,12 +9,14 @@ from function.api.cloud import InstanceSize
 from function.api.gcp import Gcp, GcpDatabases
 from function.api.reasons import Reason
 from function.clouds.common.sections import machine_types, pick_size, with_size
+from function.clouds.common.window import WEEKDAYS, Span, changing, held_back
 from function.clouds.gcp.labels import labels
 from function.clouds.gcp.network import SameNetwork, network
 from function.clouds.gcp.restore import restored
-from function.clouds.gcp.window import day_number, held_back
-from function.engine.blueprint import Guard, HoldError, Kind, Lifecycle, Part, States
-from function.engine.expect import AtLeast, Present, VersionAtLeast, version
+from function.engine.blueprint import Guard, HoldError, Kind, Lifecycle, Part, Reader, States, Tagging
+from function.engine.expect import AtLeast, Present, VersionAtLeast, rounded_up, version
+from function.engine.irreversible import BACKUPS, UPGRADE, Levels, database_major, levels
+from function.engine.observed import Observed
 from function.engine.paths import dig, drop, mappings, put, text
 from function.engine.scope import Scope
 
@@ -30,12 +33,42 @@ NETWORK = "settings.ipConfiguration.privateNetwork"
 FLAGS = "settings.databaseFlags"
 IAM_FLAG = {"name": "cloudsql.iam_authentication", "value": "on"}
 
+_BACKUPS = "settings.backupConfiguration"
+# Oldest first. Only MySQL 8.0 lets a patch level be chosen.
+_MYSQL = ("5.7", "8.0", "8.4", "9.7")
+_MYSQL_8_0 = (18, 26, 27, 28, *range(30, 38), *range(39, 47))
+
+
+def _levels(read: Reader) -> Levels:
+    kept = read(f"{_BACKUPS}.backupRetentionSettings.retainedBackups")
+    return levels({UPGRADE: database_major(read("databaseVersion")), BACKUPS: kept})
+
+
+def _tier_rank(tier: object) -> tuple[float, ...] | None:
+    """Return a machine type's processors and memory. The shared-core ones have less than any other."""
+    custom = re.fullmatch(r"db-custom-([0-9]+)-([0-9]+)", str(tier))
+    return (
+        (int(custom[1]), int(custom[2]))
+        if custom
+        else {"db-f1-micro": (0, 0), "db-g1-small": (0, 1)}.get(str(tier))
+    )
+
+
+def _demoted(instance: Observed) -> str:
+    if instance.shown("instanceType") != "READ_REPLICA_INSTANCE":
+        return ""
+    return (
+        f"is a read replica of {instance.shown('masterInstanceName') or 'another instance'}, so applications "
+        "cannot write to it and nothing is changed. Promote it again, or import the primary"
+    )
+
+
 SQL = "sql.gcp.m.upbound.io/v1beta1"
 INSTANCE = Kind(
     SQL,
     "DatabaseInstance",
     Lifecycle.DATA,
-    owner_tags="settings.userLabels",
+    tags=Tagging("settings.userLabels", "settings.userLabels", room=64),
     location=("project", "region", NETWORK),
     immutable=("encryptionKeyName", "clone"),
     guards={
@@ -45,6 +78,13 @@ INSTANCE = Kind(
     },
     # The provider shows no state. This is all that tells a stopped instance.
     states=States("settings.activationPolicy", serving=frozenset({"ALWAYS"})),
+    levels=_levels,
+    ranks={
+        "settings.tier": _tier_rank,
+        "settings.edition": lambda edition: (edition == "ENTERPRISE_PLUS",),
+        "settings.availabilityType": lambda type_: (type_ == "REGIONAL",),
+    },
+    unfit=_demoted,
 )
 KINDS = (INSTANCE,)
 
@@ -79,11 +119,8 @@ def instance(claim: DatabaseClaim, scope: Scope[Gcp], name: str) -> Part:
         flags = [*mappings(scope.in_force("database", FLAGS)), *flags]
     part = _with_flags(part, flags, spec)
     if section.apply_changes == "MaintenanceWindow" and section.maintenance_window:
-        paths = [*_DISRUPTIVE, *(path for path in part.expect if path not in plain.expect)]
-        # Turning IAM login on restarts nothing, and until then nobody can log in.
-        if spec.engine == "postgres" and not allows_iam(scope):
-            paths.remove(FLAGS)
-        part = held_back(part, paths, section.maintenance_window, scope)
+        sizes_own = [path for path in part.expect if path not in plain.expect]
+        part = _in_window(part, spec, Span.of(section.maintenance_window), sizes_own, scope)
     if restore := spec.restore_from:
         part = restored(part, restore, scope.sibling_name(restore.storage_name, NAME_LENGTH), scope)
     return part
@@ -94,9 +131,29 @@ def allows_iam(scope: Scope[Gcp]) -> bool:
     return IAM_FLAG in mappings(scope.shown("database", FLAGS))
 
 
+def _in_window(part: Part, spec: DatabaseSpec, window: Span, more: list[str], scope: Scope[Gcp]) -> Part:
+    """Outside the window, hold back whatever restarts the instance."""
+    store = scope.trusted(part.key)
+    if not store or not store.seen_in_cloud:
+        return part
+    paths = [*_DISRUPTIVE, *more]
+    # Turning IAM login on restarts nothing, and until then nobody can log in.
+    if spec.engine == "postgres" and not allows_iam(scope):
+        paths.remove(FLAGS)
+    if not store.shown(recovery := f"{_BACKUPS}.{_recovery(spec)}"):
+        paths += [recovery, f"{_BACKUPS}.transactionLogRetentionDays"]
+    due = changing(part, {path: path for path in paths}, store)
+    return held_back(part, due, store) if due and not window.includes(scope.now) else part
+
+
+def _recovery(spec: DatabaseSpec) -> str:
+    """Return the setting that allows a restore to any moment."""
+    return "pointInTimeRecoveryEnabled" if spec.engine == "postgres" else "binaryLogEnabled"
+
+
 def _plain(spec: DatabaseSpec, scope: Scope[Gcp], name: str, settings: dict[str, Any]) -> Part:
-    cloud, wanted = scope.cloud, VersionAtLeast(_database_version(spec))
-    shown = scope.shown("database", "databaseVersion")
+    cloud, shown = scope.cloud, scope.shown("database", "databaseVersion")
+    wanted = VersionAtLeast(_database_version(spec, shown))
     fields = {
         "project": cloud.project,
         "region": cloud.region,
@@ -108,19 +165,20 @@ def _plain(spec: DatabaseSpec, scope: Scope[Gcp], name: str, settings: dict[str,
         fields["encryptionKeyName"] = cloud.kms_key_name
     expect = {
         "databaseVersion": wanted,
-        **{f"settings.{field}": value for field, value in settings.items()},
+        **{f"settings.{field}": value for field, value in settings.items() if field != "backupConfiguration"},
+        **{f"{_BACKUPS}.{field}": value for field, value in settings["backupConfiguration"].items()},
         "settings.diskSize": AtLeast(spec.storage_gb),
         NETWORK: SameNetwork(network(scope)),
         "privateIpAddress": Present("an address"),
     }
     fields = put(fields, NETWORK, network(scope))
-    return Part(
-        "database", INSTANCE, fields, name, expect, overwrites=("settings.userLabels",), connection=True
-    )
+    if not scope.writing("database"):
+        # They go with the public address.
+        expect["settings.ipConfiguration.authorizedNetworks"] = []
+    return Part("database", INSTANCE, fields, name, expect, connection=True)
 
 
 def _settings(spec: DatabaseSpec, tier: str, section: GcpDatabases, scope: Scope[Gcp]) -> dict[str, Any]:
-    recovery = "pointInTimeRecoveryEnabled" if spec.engine == "postgres" else "binaryLogEnabled"
     settings: dict[str, Any] = {
         "tier": tier,
         # Left unsaid, PostgreSQL 16 and later get Enterprise Plus, which refuses the custom tiers.
@@ -130,7 +188,7 @@ def _settings(spec: DatabaseSpec, tier: str, section: GcpDatabases, scope: Scope
         "ipConfiguration": {"ipv4Enabled": False, "sslMode": "ENCRYPTED_ONLY"},
         "backupConfiguration": {
             "enabled": True,
-            recovery: True,
+            _recovery(spec): True,
             "transactionLogRetentionDays": min(spec.backup_retention_days, _MAX_LOG_DAYS),
             # There is one backup a day.
             "backupRetentionSettings": {"retainedBackups": spec.backup_retention_days},
@@ -140,19 +198,20 @@ def _settings(spec: DatabaseSpec, tier: str, section: GcpDatabases, scope: Scope
     if not scope.ephemeral:
         settings["finalBackupConfig"] = {"enabled": True, "retentionDays": FINAL_BACKUP_DAYS}
     if window := section.maintenance_window:
-        settings["maintenanceWindow"] = {"day": day_number(window), "hour": window.hour}
+        settings["maintenanceWindow"] = {"day": WEEKDAYS.index(window.day) + 1, "hour": window.hour}
     return settings
 
 
-def _database_version(spec: DatabaseSpec) -> str:
-    """Name the version. Only MySQL 8.0 lets a minor version be chosen."""
-    numbers = version(spec.version)
-    major, minor, *_ = (*numbers, 0)
+def _database_version(spec: DatabaseSpec, running: object) -> str:
+    """Name the oldest version on offer that is new enough. A later one is for the cloud to judge."""
+    major, patch = database_major(spec.version), (*version(spec.version), 0, 0)[2]
     if spec.engine == "postgres":
-        return f"POSTGRES_{major}" if major >= 10 else "POSTGRES_9_6"
-    if (major, minor) == (8, 0) and numbers[2:] > (0,):
-        return f"MYSQL_8_0_{numbers[2]}"
-    return f"MYSQL_{major}_{minor}" if (major, minor) >= (5, 7) else "MYSQL_5_7"
+        return f"POSTGRES_{major}" if version(major) >= (10,) else "POSTGRES_9_6"
+    if major != "8.0" or not patch:
+        return "MYSQL_" + (rounded_up(major, _MYSQL) or major).replace(".", "_")
+    if not VersionAtLeast(f"8.0.{patch}").holds(running):
+        patch = next((each for each in _MYSQL_8_0 if each >= patch), patch)
+    return f"MYSQL_8_0_{patch}"
 
 
 def _flags_of(size: InstanceSize, name: str) -> list[dict[str, Any]]:

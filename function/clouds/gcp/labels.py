@@ -5,7 +5,11 @@ from typing import Any
 
 from function.api import names
 from function.engine import naming
+from function.engine.blueprint import Tagging
 from function.engine.scope import Scope
+
+# Google allows 64, and the provider adds one. It leaves alone the labels that a spec does not list.
+LABELS = Tagging("labels", "effectiveLabels", room=63, replaced=False)
 
 _MAX_LENGTH = 63
 _OWN = (*names.OWNERSHIP_TAGS, names.TAG_STORAGE_NAME)

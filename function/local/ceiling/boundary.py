@@ -13,7 +13,7 @@ def statements(site: Site) -> Iterator[Statement]:
     cloud = aws(site)
     yield statement(
         "Allow",
-        ACTIONS["bucket-read"] + ACTIONS["bucket-write"],
+        [action for name, actions in ACTIONS.items() if name.startswith("bucket-") for action in actions],
         stores(site, "BucketClaim", "s3", "{}", "{}/*"),
         StringEquals={"aws:ResourceAccount": cloud.account_id},
     )
@@ -30,10 +30,12 @@ def statements(site: Site) -> Iterator[Statement]:
             [arn(cloud, "secretsmanager", "secret:rds!*")],
             StringLike={"aws:ResourceTag/aws:rds:primaryDBInstanceArn": instances},
         )
-    if cloud.kms_key_arn:
-        through = [f"{service}.{cloud.region}.amazonaws.com" for service in ("s3", "secretsmanager")]
-        actions = ACTIONS["key-read"] + ACTIONS["key-write"]
-        yield statement("Allow", actions, [cloud.kms_key_arn], StringEquals={"kms:ViaService": through})
+    # Any key, because a store goes on needing those that it used before. The data's own grants still apply.
+    through = [f"{service}.{cloud.region}.amazonaws.com" for service in ("s3", "secretsmanager")]
+    keys = [f"arn:{cloud.partition}:kms:{cloud.region}:*:key/*"]
+    yield statement(
+        "Allow", ACTIONS["key-read"] + ACTIONS["key-write"], keys, StringEquals={"kms:ViaService": through}
+    )
     for permissions in cloud.permission_sets.values():
         for each in permissions.statements:
             resources = (

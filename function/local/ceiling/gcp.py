@@ -14,6 +14,12 @@ GRANTORS = {
     "ServiceAccountIAMMember": "roles/iam.serviceAccountAdmin",
     "BucketIAMMember": "roles/storage.admin",
 }
+# What a standby needs beyond the viewer roles: the provider fetches a cache's password with every read,
+# and each identity gets a database user.
+STANDBY_ROLE = {
+    "id": "holdfastStandby",
+    "permissions": ["cloudsql.users.create", "redis.instances.getAuthString"],
+}
 # hasOnly() takes no more, and lists cannot be joined, so further roles get a further binding.
 MOST_ROLES = 10
 # Roles with which the provider could grant itself the rest, and custom ones, which could hold anything.
@@ -37,19 +43,23 @@ def ceiling(sites: Sequence[Site], service_account: str | None) -> Ceiling:
         for start in range(0, len(roles), MOST_ROLES):
             condition = _only(roles[start : start + MOST_ROLES], start // MOST_ROLES + 1)
             bindings.append({"role": grantor, "members": members, "condition": condition})
+    document: dict[str, Any] = {"project": project, "bindings": bindings}
     # Databases and caches need a network, and these services keep no IAM policy on them.
     if networked := [site for site in sites if site.environment.gcp and site.environment.gcp.network]:
         level = "admin" if any(site.writes for site in networked) else "viewer"
         bindings += [
             {"role": f"roles/{service}.{level}", "members": members} for service in ("cloudsql", "redis")
         ]
+        if level == "viewer":
+            document["roles"] = [STANDBY_ROLE]
+            bindings.append({"role": f"projects/{project}/roles/{STANDBY_ROLE['id']}", "members": members})
 
     warnings = [
         f"a permission set offers {role}, which may let its holder grant roles beyond the ceiling"
         for role in sorted(offered)
         if _ESCALATING.search(role)
     ]
-    return Ceiling({"project": project, "bindings": bindings}, warnings)
+    return Ceiling(document, warnings)
 
 
 def _only(roles: list[str], number: int) -> dict[str, str]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from function.clouds.aws.grants import ROLE_PREFIX
 from function.clouds.aws.iam import Statement, arn
-from function.clouds.aws.identity import ROLE_PREFIX
 from function.local.ceiling.iam import aws, statement
 from function.local.ceiling.sites import Site
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 
 from function.api.claims import IdentityClaim, StorageClaim
-from function.engine.arming import arming, is_observing
+from function.engine.arming import arming
 from function.local.diff.changes import Action, Change
 from function.local.diff.side import Side
 from function.local.gitops.catalog import fresh_scope
@@ -57,7 +57,7 @@ def _fate(change: Change, old: Side, new: Side, ref: Ref, heir: StorageClaim | N
     change.action = Action.RETAIN
     if heir:
         change.notes.append(f"its data passes to {heir.id}")
-    elif is_observing(fresh_scope(claim, environment)):
+    elif fresh_scope(claim, environment).observing:
         change.notes.append("it only observed its store, which stays as it is")
     else:
         change.loses_data = True

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from function.api import names
 from function.api.base import IMMUTABLE
-from function.api.claims import BucketClaim, Claim
+from function.api.claims import Claim
+from function.engine import irreversible
 from function.local.diff.changes import Action, Change, edits
 from function.local.diff.side import Side
 from function.local.simulation.cluster import Ref
@@ -30,8 +30,8 @@ def written(old: Side, new: Side, ref: Ref) -> Change:
         change.refuse(*_immutables(before, after))
     if change.action is Action.REFUSED:
         return change
-    if isinstance(before, BucketClaim) and isinstance(after, BucketClaim):
-        _expiry(change, before, after)
+    if before:
+        _irreversible(change, before, after)
     was_armed = before is not None and old.catalog.is_armed(old.manifests[ref])
     if new.catalog.is_armed(manifest) and not was_armed and not new.catalog.is_preview(manifest):
         change.notes.append("it becomes armed: from now on, deleting the claim destroys its data")
@@ -47,16 +47,13 @@ def _immutables(before: Claim, after: Claim) -> Iterator[str]:
             yield f"spec.{field.alias} cannot change once the claim exists"
 
 
-def _expiry(change: Change, before: BucketClaim, after: BucketClaim) -> None:
-    pairs = (
-        (before.spec.expire_after_days, after.spec.expire_after_days),
-        (before.spec.expire_old_versions_after_days, after.spec.expire_old_versions_after_days),
-    )
-    days = min((new for old, new in pairs if new and (old is None or new < old)), default=None)
-    if days is None:
-        return
-    if after.metadata.annotations.get(names.CONFIRM_EXPIRY) == str(days):
-        change.loses_data = True
-        change.notes.append(f"the new expiry destroys what is already older than {days} days")
-    else:
-        change.refuse(f'a new or shorter expiry needs the annotation {names.CONFIRM_EXPIRY}: "{days}"')
+def _irreversible(change: Change, before: Claim, after: Claim) -> None:
+    """An annotation that the old tree has too was used up there, as it would be in the cluster."""
+    found = irreversible.changes(irreversible.claimed(after), irreversible.claimed(before))
+    for each in irreversible.confirmations(found, after):
+        old, new = (claim.metadata.annotations.get(each.annotation) for claim in (before, after))
+        if each.accepts(new) and new != old:
+            change.loses_data = True
+            change.notes.append(each.consequence)
+        else:
+            change.refuse(f"{each.consequence}, so it needs the annotation {each.line(old)}")

@@ -10,7 +10,8 @@ from function.api.errors import InvalidError
 from function.engine.arming import arming
 from function.engine.memory import Memory
 from function.engine.naming import is_ephemeral
-from function.engine.request import Selector
+from function.engine.observed import Observed
+from function.engine.request import Fetcher, Request, Selector
 from function.engine.scope import Scope
 from function.local.gitops import read
 from function.local.gitops.tree import CRD, XRD, Index, Manifest, Tree
@@ -97,10 +98,8 @@ class Catalog:
 def fresh_scope(claim: Claim, environment: Environment | None) -> Scope[Any]:
     """Return what the engine would know of a new claim, in a cluster that holds nothing else."""
     referred = dict.fromkeys(Selector(*reference) for reference in claim.references())
-    memory = Memory(inventory={}, outputs={}, binding="", phase="", on_delete="", observed_generation=0)
-    return Scope(
-        claim, environment or _PERMISSIVE, now=0, referred=referred, observed={}, memory=memory, kinds={}
-    )
+    fetcher = Fetcher(Request(Observed({}), {}, now=0))
+    return Scope(claim, environment or _PERMISSIVE, 0, referred, {}, Memory(), {}, fetcher)
 
 
 def is_claim(manifest: Manifest) -> bool:

@@ -5,6 +5,8 @@ import zlib
 from function.api import names
 from function.local.pipeline import Object
 
+_MANAGE = "manageMasterUserPassword"
+
 
 def computed(part: Object, token: str) -> Object:
     """Return the `atProvider` fields that are not an echo of the spec."""
@@ -18,10 +20,17 @@ def computed(part: Object, token: str) -> Object:
         shown |= {field: asked.get(field, token) for field in ("dbName", "username")}
         shown |= {"status": "available", "address": token, "resourceId": token}
         shown["port"] = asked.get("port", 3306 if asked.get("engine") == "mysql" else 5432)
-        if "passwordSecretRef" not in asked:
+        left_alone = part["spec"].get("initProvider", {})
+        if _MANAGE in left_alone or asked.get(_MANAGE):
             account = f"{zlib.crc32(token.encode()):012}"
             arn = f"arn:aws:secretsmanager:{asked['region']}:{account}:secret:rds!db-{token}"
             shown["masterUserSecret"] = [{"secretArn": arn, "secretStatus": "active"}]
+    if part["kind"] == "User":
+        mode = asked["authenticationMode"]
+        shown["authenticationMode"] = {
+            "type": mode["type"],
+            "passwordCount": len(mode.get("passwordsSecretRef", ())),
+        }
     if part["kind"] == "ReplicationGroup":
         name = part["metadata"]["annotations"][names.EXTERNAL_NAME]
         shown |= {"primaryEndpointAddress": token, "port": asked.get("port", 6379)}

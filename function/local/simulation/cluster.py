@@ -2,6 +2,7 @@
 
 import copy
 import uuid
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
@@ -63,6 +64,8 @@ class Cluster:
         self._created = seed << 64
         # The annotations of each object's last apply: the next one removes those it no longer has.
         self._applied: dict[Ref, set[str]] = {}
+        # What has been applied in each namespace, by type, so that a search by label reads no more.
+        self._by_type: dict[tuple[str, str, str], dict[Ref, None]] = defaultdict(dict)
 
     def apply(self, manifest: Object) -> Object:
         """Create or update an object, keeping its status and what others have added to its metadata."""
@@ -84,6 +87,7 @@ class Cluster:
         if "status" in old:
             new["status"] = old["status"]
         self.objects[ref] = new
+        self._by_type[ref[:3]][ref] = None
         return new
 
     def delete(self, ref: Ref) -> None:
@@ -104,7 +108,10 @@ class Cluster:
         return {part["metadata"]["annotations"][KEY_ANNOTATION]: part for part in found if part}
 
     def lookup(self, selector: fnv1.ResourceSelector) -> Iterable[Object]:
-        """Answer a requirement by name."""
+        """Answer a requirement."""
+        if selector.HasField("match_labels"):
+            refs = self._by_type[selector.api_version, selector.kind, selector.namespace]
+            return pipeline.lookup_in([self.objects[ref] for ref in refs if ref in self.objects])(selector)
         found = self.objects.get(
             Ref(selector.api_version, selector.kind, selector.namespace, selector.match_name)
         )

@@ -14,6 +14,7 @@ claims:
     storage: false
 gcpRoles:
   BucketIAMMember:
+  - roles/storage.legacyBucketReader
   - roles/storage.objectUser
   - roles/storage.objectViewer
   ProjectIAMMember:

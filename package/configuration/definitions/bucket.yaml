@@ -119,7 +119,8 @@ spec:
                   message: importName cannot change
               management:
                 description: '`Observe` writes nothing to the store. Defaults to `Observe`
-                  with `importName`, otherwise to `Full`.'
+                  with `importName`, otherwise to `Full`. On an import, `Full` may
+                  need the `holdfast.fn.crossplane.io/confirm-takeover` annotation.'
                 type: string
                 enum:
                 - Observe
@@ -214,6 +215,15 @@ spec:
               ephemeral:
                 description: The claim is a preview, armed by `deletionPolicy` alone.
                 type: boolean
+              origin:
+                description: Whether this claim made its store (`Created`, `Restored`)
+                  or found it.
+                type: string
+                enum:
+                - Created
+                - Adopted
+                - Imported
+                - Restored
               outputs:
                 description: Connection facts that are not secret.
                 type: object
@@ -278,8 +288,21 @@ spec:
                     owned:
                       description: The cloud has shown this claim's owner id on it.
                       type: boolean
+                    existed:
+                      description: The store has been there before, so it is not created,
+                        though it is not `owned` now.
+                      type: boolean
+                    foreign:
+                      description: The cloud shows that the store is somebody else's.
+                      type: boolean
+                    waitingSince:
+                      description: When the current wait for it began.
+                      type: string
                     failingSince:
                       description: When its current trouble began.
+                      type: string
+                    withdrawnSince:
+                      description: When the environment stopped offering this grant.
                       type: string
                     refused:
                       description: The API server's refusal to write it.

@@ -190,6 +190,15 @@ spec:
               ephemeral:
                 description: The claim is a preview, armed by `deletionPolicy` alone.
                 type: boolean
+              origin:
+                description: Whether this claim made its store (`Created`, `Restored`)
+                  or found it.
+                type: string
+                enum:
+                - Created
+                - Adopted
+                - Imported
+                - Restored
               outputs:
                 description: Connection facts that are not secret.
                 type: object
@@ -254,8 +263,21 @@ spec:
                     owned:
                       description: The cloud has shown this claim's owner id on it.
                       type: boolean
+                    existed:
+                      description: The store has been there before, so it is not created,
+                        though it is not `owned` now.
+                      type: boolean
+                    foreign:
+                      description: The cloud shows that the store is somebody else's.
+                      type: boolean
+                    waitingSince:
+                      description: When the current wait for it began.
+                      type: string
                     failingSince:
                       description: When its current trouble began.
+                      type: string
+                    withdrawnSince:
+                      description: When the environment stopped offering this grant.
                       type: string
                     refused:
                       description: The API server's refusal to write it.

@@ -190,6 +190,15 @@ spec:
               ephemeral:
                 description: The claim is a preview, armed by `deletionPolicy` alone.
                 type: boolean
+              origin:
+                description: Whether this claim made its store (`Created`, `Restored`)
+                  or found it.
+                type: string
+                enum:
+                - Created
+                - Adopted
+                - Imported
+                - Restored
               outputs:
                 description: Connection facts that are not secret.
                 type: object
@@ -254,8 +263,21 @@ spec:
                     owned:
                       description: The cloud has shown this claim's owner id on it.
                       type: boolean
+                    existed:
+                      description: The store has been there before, so it is not created,
+                        though it is not `owned` now.
+                      type: boolean
+                    foreign:
+                      description: The cloud shows that the store is somebody else's.
+                      type: boolean
+                    waitingSince:
+                      description: When the current wait for it began.
+                      type: string
                     failingSince:
                       description: When its current trouble began.
+                      type: string
+                    withdrawnSince:
+                      description: When the environment stopped offering this grant.
                       type: string
                     refused:
                       description: The API server's refusal to write it.
@@ -394,7 +416,8 @@ spec:
                   message: importName cannot change
               management:
                 description: '`Observe` writes nothing to the store. Defaults to `Observe`
-                  with `importName`, otherwise to `Full`.'
+                  with `importName`, otherwise to `Full`. On an import, `Full` may
+                  need the `holdfast.fn.crossplane.io/confirm-takeover` annotation.'
                 type: string
                 enum:
                 - Observe
@@ -489,6 +512,15 @@ spec:
               ephemeral:
                 description: The claim is a preview, armed by `deletionPolicy` alone.
                 type: boolean
+              origin:
+                description: Whether this claim made its store (`Created`, `Restored`)
+                  or found it.
+                type: string
+                enum:
+                - Created
+                - Adopted
+                - Imported
+                - Restored
               outputs:
                 description: Connection facts that are not secret.
                 type: object
@@ -553,8 +585,21 @@ spec:
                     owned:
                       description: The cloud has shown this claim's owner id on it.
                       type: boolean
+                    existed:
+                      description: The store has been there before, so it is not created,
+                        though it is not `owned` now.
+                      type: boolean
+                    foreign:
+                      description: The cloud shows that the store is somebody else's.
+                      type: boolean
+                    waitingSince:
+                      description: When the current wait for it began.
+                      type: string
                     failingSince:
                       description: When its current trouble began.
+                      type: string
+                    withdrawnSince:
+                      description: When the environment stopped offering this grant.
                       type: string
                     refused:
                       description: The API server's refusal to write it.
@@ -693,7 +738,8 @@ spec:
                   message: importName cannot change
               management:
                 description: '`Observe` writes nothing to the store. Defaults to `Observe`
-                  with `importName`, otherwise to `Full`.'
+                  with `importName`, otherwise to `Full`. On an import, `Full` may
+                  need the `holdfast.fn.crossplane.io/confirm-takeover` annotation.'
                 type: string
                 enum:
                 - Observe
@@ -711,7 +757,8 @@ spec:
                 default: small
               version:
                 description: The lowest engine version wanted. By default the cloud
-                  chooses.
+                  chooses. A new major version needs the `holdfast.fn.crossplane.io/confirm-upgrade`
+                  annotation.
                 type: string
                 pattern: ^[0-9]+(\.[0-9]+){0,2}$
                 maxLength: 16
@@ -773,6 +820,15 @@ spec:
               ephemeral:
                 description: The claim is a preview, armed by `deletionPolicy` alone.
                 type: boolean
+              origin:
+                description: Whether this claim made its store (`Created`, `Restored`)
+                  or found it.
+                type: string
+                enum:
+                - Created
+                - Adopted
+                - Imported
+                - Restored
               outputs:
                 description: Connection facts that are not secret.
                 type: object
@@ -837,8 +893,21 @@ spec:
                     owned:
                       description: The cloud has shown this claim's owner id on it.
                       type: boolean
+                    existed:
+                      description: The store has been there before, so it is not created,
+                        though it is not `owned` now.
+                      type: boolean
+                    foreign:
+                      description: The cloud shows that the store is somebody else's.
+                      type: boolean
+                    waitingSince:
+                      description: When the current wait for it began.
+                      type: string
                     failingSince:
                       description: When its current trouble began.
+                      type: string
+                    withdrawnSince:
+                      description: When the environment stopped offering this grant.
                       type: string
                     refused:
                       description: The API server's refusal to write it.
@@ -978,7 +1047,8 @@ spec:
                   message: importName cannot change
               management:
                 description: '`Observe` writes nothing to the store. Defaults to `Observe`
-                  with `importName`, otherwise to `Full`.'
+                  with `importName`, otherwise to `Full`. On an import, `Full` may
+                  need the `holdfast.fn.crossplane.io/confirm-takeover` annotation.'
                 type: string
                 enum:
                 - Observe
@@ -999,6 +1069,8 @@ spec:
                   message: engine cannot change
               version:
                 description: The lowest engine version wanted, such as `"16"` or `"8.0"`.
+                  A new major version needs the `holdfast.fn.crossplane.io/confirm-upgrade`
+                  annotation.
                 type: string
                 pattern: ^[0-9]+(\.[0-9]+){0,2}$
                 maxLength: 16
@@ -1020,13 +1092,15 @@ spec:
                 type: boolean
                 default: false
               backupRetentionDays:
-                description: How long backups are kept.
+                description: How long backups are kept. Lowering it needs the `holdfast.fn.crossplane.io/confirm-expiry`
+                  annotation.
                 type: integer
                 minimum: 1
                 maximum: 35
                 default: 7
               databaseName:
-                description: The database to create in the instance.
+                description: The database to create in the instance, or to use in
+                  an imported one.
                 type: string
                 pattern: ^[A-Za-z][A-Za-z0-9_]*$
                 maxLength: 63
@@ -1117,6 +1191,15 @@ spec:
               ephemeral:
                 description: The claim is a preview, armed by `deletionPolicy` alone.
                 type: boolean
+              origin:
+                description: Whether this claim made its store (`Created`, `Restored`)
+                  or found it.
+                type: string
+                enum:
+                - Created
+                - Adopted
+                - Imported
+                - Restored
               outputs:
                 description: Connection facts that are not secret.
                 type: object
@@ -1181,8 +1264,21 @@ spec:
                     owned:
                       description: The cloud has shown this claim's owner id on it.
                       type: boolean
+                    existed:
+                      description: The store has been there before, so it is not created,
+                        though it is not `owned` now.
+                      type: boolean
+                    foreign:
+                      description: The cloud shows that the store is somebody else's.
+                      type: boolean
+                    waitingSince:
+                      description: When the current wait for it began.
+                      type: string
                     failingSince:
                       description: When its current trouble began.
+                      type: string
+                    withdrawnSince:
+                      description: When the environment stopped offering this grant.
                       type: string
                     refused:
                       description: The API server's refusal to write it.

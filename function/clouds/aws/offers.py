@@ -1,0 +1,98 @@
+"""What RDS and ElastiCache have on offer. Tests hold these tables against cfn-lint's.
+
+A version newer than any listed here is sent as it is, for the cloud to judge.
+"""
+
+import re
+from collections.abc import Sequence
+
+from function.api.reasons import Reason
+from function.engine.blueprint import HoldError
+from function.engine.expect import VersionAtLeast, rounded_up, version, version_passed
+from function.engine.irreversible import database_major
+
+# Oldest first. RDS also takes a major version alone, and picks the minor one.
+_RDS: dict[str, dict[str, Sequence[int]]] = {
+    "postgres": {
+        "11": (),
+        "12": (22,),
+        "13": (23,),
+        "14": range(20, 26),
+        "15": range(15, 21),
+        "16": range(11, 17),
+        "17": range(7, 13),
+        "18": (1, 2, 3, 4, 6, 7),
+    },
+    "mysql": {"5.7": (), "8.0": (46,), "8.4": (5, 6, 7, 8, 9, 10, 11, 13), "9.7": (4,)},
+}
+_ELASTICACHE = {
+    "valkey": ("7.2", "8.0", "8.1", "8.2", "9.0", "9.1", "9.2"),
+    "redis": ("4.0.10", "5.0.6", "6.0", "6.2", "7.0", "7.1"),
+}
+# The regions that lack one of the built-in sizes.
+_NOT_IN = {
+    "db.t4g.small": ("ca-west-1",),
+    "db.m7g.large": ("af-south-1", "ap-east-1", "ca-west-1", "eu-south-1", "us-gov-west-1"),
+    "db.r7g.xlarge": ("af-south-1", "ap-southeast-4", "eu-west-3", "me-central-1"),
+    "cache.t4g.small": ("me-central-1", "me-south-1"),
+    "cache.m7g.large": ("ca-west-1", "eu-south-1"),
+}
+_SIZE_STEPS = {"micro": 0.125, "small": 0.25, "medium": 0.5, "large": 1, "xlarge": 2}
+_MEMORY_PER_STEP = {"c": 4, "t": 8, "m": 8, "r": 16, "z": 16, "x": 32}
+
+
+def database_version(engine: str, lowest: str, shown: object) -> str | None:
+    """Return the version to ask RDS for, or None to leave the instance's alone."""
+    majors, major = _RDS[engine], database_major(lowest)
+    minor = version(lowest)[len(version(major)) :][:1]
+    if major not in majors:
+        offered = rounded_up(major, majors) or lowest
+    elif any(minor):
+        offered = f"{major}.{next((each for each in majors[major] if each >= minor[0]), minor[0])}"
+    else:
+        offered = major
+    return _unless_reached(offered, lowest, shown)
+
+
+def cache_version(engine: str, lowest: str, shown: object) -> str | None:
+    """Return the version to ask ElastiCache for, or None to leave the cache's alone."""
+    offered = rounded_up(lowest, _ELASTICACHE.get(engine, ())) or ".".join(
+        map(str, (*version(lowest), 0)[:2])
+    )
+    return _unless_reached(offered, lowest, shown)
+
+
+def check_engine_has(engine: str, lowest: str, shown: object) -> None:
+    """Refuse a version that only Valkey has, for an imported Redis cache."""
+    newest = _ELASTICACHE["redis"][-1]
+    if engine == "redis" and not any(map(VersionAtLeast(lowest).holds, (shown, newest))):
+        raise HoldError(
+            Reason.INVALID_CLAIM,
+            f"spec.version: the cache runs Redis, which ElastiCache offers up to {newest}. "
+            "Lower the version, or move the cache to Valkey first",
+        )
+
+
+def check_in_region(instance_type: str, size: str, section: str, region: str) -> None:
+    """Refuse a built-in size that a region does not have."""
+    if region in _NOT_IN.get(instance_type, ()):
+        raise HoldError(
+            Reason.INVALID_ENVIRONMENT,
+            f'size "{size}" is {instance_type}, which {region} does not offer. '
+            f"Give it another instanceType in the environment's aws.{section}.sizes",
+        )
+
+
+def machine_rank(instance_type: object) -> tuple[float, ...] | None:
+    """Return how much a machine type has: processors, memory, and whether it runs at full speed."""
+    parts = re.fullmatch(r"\w+\.([a-z])\w*\.([0-9]*)([a-z]+)", str(instance_type))
+    if not parts or parts[1] not in _MEMORY_PER_STEP or parts[3] not in _SIZE_STEPS:
+        return None
+    steps = int(parts[2] or 1) * _SIZE_STEPS[parts[3]]
+    return steps, steps * _MEMORY_PER_STEP[parts[1]], parts[1] != "t"
+
+
+def _unless_reached(offered: str, lowest: str, shown: object) -> str | None:
+    """A store that is new enough is neither raised to a rounded version, nor refused an older one."""
+    exact = VersionAtLeast(offered).holds(shown) and not version_passed(offered, shown)
+    return None if VersionAtLeast(lowest).holds(shown) and not exact else offered

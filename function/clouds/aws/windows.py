@@ -1,0 +1,79 @@
+"""An RDS instance's weekly maintenance window, its daily backup window, and what waits for the first."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from function.api.aws import AwsDatabases
+from function.api.reasons import Reason
+from function.clouds.common.window import DAY, WEEK, WEEKDAYS, Span, changing, held_back
+from function.engine.blueprint import HoldError, Part
+from function.engine.scope import Scope
+
+_DAYS = [day[:3].lower() for day in WEEKDAYS]
+_TIME = rf"(?:({'|'.join(_DAYS)}):)?([0-9]{{2}}):([0-9]{{2}})"
+# What the cloud shows, and the field that changes it.
+_DISRUPTIVE = {
+    **{path: path for path in ("instanceClass", "multiAz", "storageType", "allocatedStorage")},
+    **{path: path for path in ("iops", "storageThroughput")},
+    "engineVersionActual": "engineVersion",
+}
+
+
+def maintenance_window(section: AwsDatabases) -> dict[str, str]:
+    """Return the field for the environment's window, if it has one."""
+    if not (window := section.maintenance_window):
+        return {}
+    day = window.day[:3].lower()
+    return {"maintenanceWindow": f"{day}:{window.hour:02}:00-{day}:{window.hour:02}:59"}
+
+
+def with_backups_apart(part: Part, scope: Scope[Any]) -> Part:
+    """Move backups out of the maintenance window. RDS picks their time, and then refuses an overlap."""
+    if not (maintenance := _span(part.fields.get("maintenanceWindow"))):
+        return part
+    if own := _span(part.fields.get("backupWindow")):
+        if _overlap(own, maintenance):
+            raise HoldError(
+                Reason.INVALID_ENVIRONMENT, "the size's backupWindow overlaps the maintenance window"
+            )
+        return part
+    if (present := _span(scope.shown(part.key, "backupWindow"))) and not _overlap(present, maintenance):
+        return part
+    hour = (maintenance.start // 60 - 2) % 24
+    return replace(part, fields={**part.fields, "backupWindow": f"{hour:02}:00-{hour:02}:30"})
+
+
+def in_window(part: Part, section: AwsDatabases, sizes_own: list[str], scope: Scope[Any]) -> Part:
+    """Send disruptive changes only inside the window: the environment's, or else the one that RDS picked."""
+    instance = scope.trusted(part.key)
+    if not instance or not instance.seen_in_cloud:
+        return part
+    paths = _DISRUPTIVE | {path: path for path in sizes_own}
+    if not instance.shown("backupRetentionPeriod"):
+        paths["backupRetentionPeriod"] = "backupRetentionPeriod"  # Turning backups on is an outage.
+    if not (due := changing(part, paths, instance)):
+        return part
+    window = section.maintenance_window
+    span = Span.of(window) if window else _span(instance.shown("maintenanceWindow"))
+    if not span or not span.includes(scope.now):
+        part = held_back(part, due, instance, sent_at_once=instance.asked("applyImmediately") is True)
+    # Only while such a change is being sent, as it also sets off whatever else RDS has queued.
+    return replace(part, fields={**part.fields, "applyImmediately": len(part.deferred) < len(due)})
+
+
+def _span(spelled: object) -> Span | None:
+    """Parse `sun:03:00-sun:03:59`, or a daily `03:10-03:40`."""
+    if not (found := re.fullmatch(f"{_TIME}-{_TIME}", str(spelled).lower())):
+        return None
+    start, end = (
+        (_DAYS.index(day) * DAY if day else 0) + int(hour) * 60 + int(minute)
+        for day, hour, minute in (found.groups()[:3], found.groups()[3:])
+    )
+    return Span(start, (end - start) % (WEEK if found[1] else DAY))
+
+
+def _overlap(daily: Span, weekly: Span) -> bool:
+    return (daily.start - weekly.start) % DAY <= weekly.length or (
+        weekly.start - daily.start
+    ) % DAY <= daily.length

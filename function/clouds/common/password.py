@@ -1,0 +1,199 @@
+"""Gets the user's password into the cloud, and tells when the claim's Secret may have it.
+
+No cloud shows a password. A provider sends one only when it differs from the last that it remembers, and
+takes whichever it finds after a restart or an adoption for sent. So the provider reads a numbered copy,
+and each number goes with a receipt: a field that changes with the password and does show in `atProvider`.
+"""
+
+import hashlib
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from function.api import names
+from function.api.claims import SecretKeyRef
+from function.api.reasons import Reason
+from function.clouds.common.binding import secret_data
+from function.clouds.common.kubernetes import SECRET
+from function.engine import clock, naming
+from function.engine.blueprint import Part, Pending, Severity
+from function.engine.faults import provider_error
+from function.engine.notes import Delivery
+from function.engine.record import displacement
+from function.engine.scope import Scope
+
+COPY = "password"
+# Keys of the copy besides the numbered ones: the last other password that worked, and one that nobody uses.
+WORKING, SPARE = "working", "spare"
+# The providers evaluate text of this shape as an expression, and would set its result.
+_EXPRESSION = re.compile(r"\$\{\w+\s*\(.*\}", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Which passwords a service takes."""
+
+    service: str
+    shortest: int = 1
+    longest: int | None = None
+    # If there are any, it also takes nothing but printable ASCII.
+    forbidden: str = ""
+
+    def objection(self, password: str) -> str:
+        """Say what is wrong with a password, without giving any of it away."""
+        if self.longest and not self.shortest <= len(password) <= self.longest:
+            return f"{self.service} takes {self.shortest} to {self.longest} characters"
+        if self.forbidden and re.search(f"[^ -~]|[{re.escape(self.forbidden)}]", password):
+            others = " ".join(self.forbidden)
+            return f"{self.service} takes only printable ASCII, with no line break and none of {others}"
+        if re.search("[\0\udc80-\udcff]", password):
+            return "it is not UTF-8 text"
+        return 'the provider would evaluate the "${...}" in it' if _EXPRESSION.search(password) else ""
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """Where the part with this key shows the number of the password that the cloud has taken."""
+
+    key: str
+    path: str
+
+    def taken(self, delivery: Delivery, shown: int) -> bool:
+        """Say whether the cloud has taken a password."""
+        return shown == delivery.revision
+
+    def finished(self, delivery: Delivery, shown: int) -> bool:
+        """Say whether the next password may follow, without this one's receipt passing for its own."""
+        return delivery.accepted
+
+
+@dataclass(frozen=True)
+class Login:
+    """How far a password has got."""
+
+    # The copy, if there is one to emit.
+    parts: list[Part | Pending] = field(default_factory=list)
+    # What the claim's Secret may have. Without one, the Secret stays as it is.
+    password: str = ""
+    # What the provider is to send, from the copy as it is stored.
+    delivery: Delivery | None = None
+    copy_name: str = ""
+    # Stands in for the part that would send it.
+    obstacle: Pending | None = None
+
+    @property
+    def receipted(self) -> bool:
+        """Whether to ask for the receipt. Asked for from the start, the provider would show it unsent."""
+        return bool(self.delivery and self.delivery.through)
+
+    def ref(self, key: str = "") -> dict[str, str]:
+        """Refer to the password that is being sent, or to another key of the copy."""
+        return {"name": self.copy_name, "key": key or str(self.delivery and self.delivery.revision)}
+
+    def guard(self, part: Part, *, hands_off: bool = False) -> Part | Pending:
+        """Leave a part as it is while its password is not there: the provider would read an empty one."""
+        if not self.obstacle:
+            # The copy has the passwords that this part's errors may quote, so it outlasts them.
+            return replace(part, supersedes=(COPY,))
+        message = f"{part.kind.kind} {part.cloud_name} {self.obstacle.message}"
+        return replace(self.obstacle, key=part.key, kind=part.kind, message=message, hands_off=hands_off)
+
+
+def login(ref: SecretKeyRef | None, scope: Scope[Any], receipt: Receipt | None, rules: Rules) -> Login:
+    """Follow the password that a claim names. With no `receipt`, Holdfast may not set it and cannot tell."""
+    if not ref:
+        return Login()
+    if not (password := scope.password(ref)):
+        absence = f'Secret {ref.name} does not exist or has nothing under "{ref.key}"'
+        return _blocked(scope, f"needs a password, but {absence}", Severity.FAILING, Reason.PASSWORD_MISSING)
+    if (rival := scope.record.displaced_by) and _published(scope) - {password}:
+        message = f"cannot be given its new password. {displacement(rival)}"
+        return _blocked(scope, message, Severity.STALLED, Reason.DISPLACED)
+    if not receipt or scope.observing:
+        return Login(password=password)
+    if objection := rules.objection(password):
+        message = f'is not given the password under "{ref.key}" in Secret {ref.name}: {objection}'
+        return _blocked(scope, message, Severity.FAILING, Reason.PASSWORD_REFUSED)
+    return _deliver(password, scope, receipt)
+
+
+def lock_out(scope: Scope[Any], receipt: Receipt) -> Login:
+    """Replace a password with one that nobody keeps. It is made from the random UID of the copy."""
+    if copy := scope.observed.get(COPY):
+        return _deliver(_derived(copy.uid), scope, receipt)
+    return Login([Part(COPY, SECRET, {})], obstacle=_NOT_COPIED)
+
+
+def strike_earlier_passwords(scope: Scope[Any]) -> None:
+    """Have every password that the claim's Secrets hold struck from quoted errors."""
+    _published(scope)
+    _copied(scope)
+
+
+_NOT_COPIED = Pending(COPY, SECRET, "is waiting for the provider's copy of its password")
+
+
+def _deliver(password: str, scope: Scope[Any], receipt: Receipt) -> Login:
+    data, stored = _copied(scope), scope.notes(COPY).delivery
+    if stored and str(stored.revision) not in data:
+        stored = None
+    part = scope.trusted(receipt.key)
+    through = part.uid if part and part.seen_in_cloud else ""
+    shown = _number(scope.shown(receipt.key, receipt.path))
+    if (
+        stored
+        and through
+        and stored.through == through
+        and not stored.accepted
+        and receipt.taken(stored, shown)
+    ):
+        stored = stored.model_copy(update={"accepted": True, "since": clock.stamp(scope.now)})
+
+    # A password that the cloud refuses must not keep the next one waiting.
+    free = not stored or not part or not through or receipt.finished(stored, shown) or provider_error(part)
+    delivery = stored
+    if not stored or through not in ("", stored.through) or (free and data[str(stored.revision)] != password):
+        asked = _number(part.asked(receipt.path)) if part else 0
+        revision = max(stored.revision if stored else 0, shown, asked) + 1
+        delivery = Delivery(revision=revision, through=through, before=shown, since=clock.stamp(scope.now))
+        data = _next_data(data, stored, revision, password)
+
+    accepted = delivery and delivery.accepted and data[str(delivery.revision)] == password
+    copy = Part(COPY, SECRET, {"data": secret_data(data)}, notes={"delivery": delivery})
+    if stored and stored.through != through:
+        stored = stored.model_copy(update={"through": ""})
+    name = naming.object_name(scope.claim, scope.owner_id, COPY)
+    return Login([copy], password if accepted else "", stored, name, None if stored else _NOT_COPIED)
+
+
+def _next_data(data: dict[str, str], stored: Delivery | None, revision: int, password: str) -> dict[str, str]:
+    """The provider goes on reading the last revision until its object refers to the new one."""
+    last = {str(stored.revision): data[str(stored.revision)]} if stored else {}
+    working = data[str(stored.revision)] if stored and stored.accepted else data.get(WORKING)
+    if working in (None, password):
+        working = _derived(f"{WORKING} {password}")
+    return {**last, str(revision): password, WORKING: working or "", SPARE: _derived(f"{SPARE} {password}")}
+
+
+def _blocked(scope: Scope[Any], message: str, severity: Severity, reason: Reason) -> Login:
+    kept: list[Part | Pending] = [Pending(COPY, SECRET, "", Severity.READY)] if COPY in scope.observed else []
+    return Login(kept, obstacle=Pending(COPY, SECRET, message, severity, reason))
+
+
+def _copied(scope: Scope[Any]) -> dict[str, str]:
+    keys = scope.observed[COPY].keys("data") if COPY in scope.observed else []
+    return {key: scope.stored(COPY, key) for key in keys}
+
+
+def _published(scope: Scope[Any]) -> set[str]:
+    bindings = (key for key in scope.observed if key.startswith(names.BINDING_KEY))
+    return {scope.stored(key, "password") for key in bindings} - {""}
+
+
+def _derived(seed: str) -> str:
+    """Return a password that meets any cloud's rules and is as hard to guess as `seed`."""
+    return "Hf1-" + hashlib.sha256(seed.encode(errors="surrogateescape")).hexdigest()[:32]
+
+
+def _number(value: object) -> int:
+    return value if isinstance(value, int) else 0

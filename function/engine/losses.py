@@ -1,0 +1,38 @@
+"""Which of the differences between an import and its claim would lower or remove something."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from function.engine.blueprint import Kind, Part
+from function.engine.expect import Check, Difference, IfShown, SameJson, differences, members, unmatched
+from function.engine.observed import Observed
+
+
+def losses(part: Part, observed: Observed, paths: Iterable[str]) -> Iterator[Difference]:
+    """Yield the differences at these paths that cost the store something that it has."""
+    for path in paths:
+        for difference in differences(path, part.expect[path], observed.shown(path)):
+            if _is_loss(difference, part.kind):
+                yield difference
+
+
+def _is_loss(difference: Difference, kind: Kind) -> bool:
+    shown, wanted = difference.shown, difference.wanted
+    if not shown:
+        return False
+    if rank := kind.ranks.get(difference.path):
+        return not _at_least(rank(wanted), rank(shown))
+    if isinstance(wanted, SameJson) or isinstance(shown, list):
+        return bool(unmatched(members(wanted), members(shown))[0])
+    if isinstance(wanted, Check):
+        # Nothing is known of a size's own fields. The other checks ask only for more.
+        return isinstance(wanted, IfShown)
+    if isinstance(shown, int | float) and isinstance(wanted, int | float):
+        return wanted < shown
+    return not wanted
+
+
+def _at_least(wanted: tuple[Any, ...] | None, shown: tuple[Any, ...] | None) -> bool:
+    return (
+        wanted is not None and shown is not None and all(w >= s for w, s in zip(wanted, shown, strict=True))
+    )

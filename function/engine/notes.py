@@ -1,0 +1,81 @@
+"""What Holdfast remembers on a part itself, in one annotation.
+
+Unlike the claim's status, notes are written together with the change that they describe, and a backup
+tool restores them. Users' clusters store them, so a field keeps its name and meaning.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from function.api.status import Record
+
+
+class Turn(Record):
+    """One cluster's spell as the writer of a store. The highest number is the present one."""
+
+    number: int
+    writer: str
+
+
+class Delivery(Record):
+    """One password on its way to the cloud."""
+
+    revision: int
+    # The UID of the object through which it is sent, once the provider has read that from the cloud.
+    through: str = ""
+    # What the provider showed before it was sent, where it will show that it has been.
+    before: int = 0
+    since: str = ""
+    accepted: bool = False
+
+
+class Notes(Record):
+    """Every field is optional, and most parts have none."""
+
+    # On a store.
+    existed: bool = False
+    handed_out: bool = False
+    # The project's number when the store was this claim's, where stores have global names.
+    account: str = ""
+    # When the provider had last tried to create it, as of the time when it was armed.
+    create_attempt: str | None = None
+    facts: dict[str, str] = {}  # noqa: RUF012
+    turn: Turn | None = None
+    displaced_by: Turn | None = None
+    # The highest level at which each namespace may still hold a grant.
+    lent: dict[str, str] = {}  # noqa: RUF012
+
+    # On anything with tags: others' tags, with when each was first seen, and ours that were removed.
+    their_tags: dict[str, str] | None = None
+    removed_tags: list[str] = []  # noqa: RUF012
+    # When an edit was last taken back that the cloud may still have been applying.
+    reverted: str = ""
+
+    # On a grant: the cloud's id of the role or account that it was made for.
+    holder: str = ""
+
+    # On the provider's copy of a password.
+    delivery: Delivery | None = None
+
+    def updated(self, changes: Mapping[str, Any]) -> "Notes":
+        """Return these notes with some fields changed."""
+        return self.model_copy(update=changes) if changes else self
+
+    def stored(self) -> str:
+        """Return the annotation's value, or nothing if there is nothing to remember."""
+        fields = self is not NO_NOTES and self.model_dump(by_alias=True, exclude_defaults=True)
+        return json.dumps(fields, sort_keys=True, separators=(",", ":")) if fields else ""
+
+
+NO_NOTES = Notes()
+
+
+def read_notes(stored: object) -> Notes:
+    """Parse the annotation. A malformed one counts as none."""
+    try:
+        return Notes.model_validate_json(stored) if isinstance(stored, str) else NO_NOTES
+    except ValidationError:
+        return NO_NOTES

@@ -1,0 +1,74 @@
+"""Adds to a part what later calls, claims and clusters must be able to read from it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from function.api import names
+from function.engine import clock
+from function.engine.blueprint import Part
+from function.engine.expect import satisfied
+from function.engine.observed import Observed
+from function.engine.ownership import Ownership
+from function.engine.paths import dig, mapping, put, text
+from function.engine.retention import Permit
+from function.engine.scope import Scope
+from function.engine.slots import Slot
+
+
+def recorded(slot: Slot, part: Part, permit: Permit, facts: Mapping[str, str], scope: Scope[Any]) -> Part:
+    """Return the part with its notes, and a claim's store with its record, to which `facts` are added."""
+    if slot.is_data:
+        part = replace(part, notes={**part.notes, **_store_notes(slot, permit, scope)})
+    if slot.is_data and slot.key == scope.claim.noun:
+        record = replace(scope.record, facts={**scope.record.facts, **facts})
+        if record.ours:
+            noted = ("facts", "handed_out", "turn", "displaced_by")
+            part = replace(part, notes={**part.notes, **{name: getattr(record, name) for name in noted}})
+        if not permit.observing:
+            part = _tagged(part, record.tags())
+    return _with_receipt(part, slot.observed, scope.now) if slot.observed and not permit.observing else part
+
+
+def _store_notes(slot: Slot, permit: Permit, scope: Scope[Any]) -> dict[str, Any]:
+    ours = permit.ownership is Ownership.OURS
+    notes: dict[str, Any] = {"existed": slot.existed or ours}
+    if ours and slot.observed and not permit.unread:
+        if slot.kind.account_field:
+            notes["account"] = scope.cloud.account_number
+        if permit.deletable and slot.observed.notes.create_attempt is None:
+            notes["create_attempt"] = text(slot.observed.annotations.get(names.CREATE_PENDING))
+    return notes
+
+
+def _with_receipt(part: Part, observed: Observed, now: float) -> Part:
+    """Keep a part from reading as ready when an edit is taken back before the cloud has shown it.
+
+    During an update the provider goes on showing the old values, which are the wanted ones again. A new
+    tag shows only after a later update. A part that cannot have one is given time instead.
+    """
+    taken_back = observed.written and any(
+        (asked := observed.asked(path)) not in (None, dig(part.fields, path))
+        and not satisfied(wanted, asked)
+        and satisfied(wanted, observed.shown(path))
+        for path, wanted in part.expect.items()
+    )
+    if part.kind.tags:
+        earlier = observed.asked(f"{part.kind.tags.asked}.{names.TAG_REVERTED}")
+        if receipt := str(observed.generation) if taken_back else earlier:
+            tagged = _tagged(part, {names.TAG_REVERTED: receipt})
+            if tagged is not part:
+                return tagged
+    return replace(part, notes={**part.notes, "reverted": clock.stamp(now)}) if taken_back else part
+
+
+def _tagged(part: Part, tags: Mapping[str, str]) -> Part:
+    """Add as many of these tags as there is room for, and wait for the cloud to show them."""
+    if not (tagging := part.kind.tags):
+        return part
+    present = mapping(dig(part.fields, tagging.asked))
+    room = tagging.room - len(present) - len(part.left_alone.get(tagging.asked, ()))
+    if not (added := dict(list(tags.items())[: max(room, 0)])):
+        return part
+    expect = {**part.expect, tagging.shown: {**part.expect.get(tagging.shown, {}), **added}}
+    return replace(part, fields=put(part.fields, tagging.asked, present | added), expect=expect)
