@@ -60,6 +60,28 @@ class World(Cluster):
             assert handle.phase == "Ready", handle.message
         return handles[-1]
 
+    def reconcile(self, claim):
+        if self.objects[claim]["metadata"]["annotations"].get(names.PAUSED) == "true":
+            return self.mark(self.objects[claim], "Synced", False, "ReconcilePaused")
+        return super().reconcile(claim)
+
+    def restore_from_backup(self):
+        """Bring every object back as a backup tool does: with a new UID, and no status or owner."""
+        self.cloud.logins.restart()
+        for ref, body in list(self.objects.items()):
+            body.pop("status", None)
+            body["metadata"].pop("ownerReferences", None)
+            body["metadata"] |= self._blank()["metadata"] | {"generation": 1}
+            if "deletionTimestamp" in body["metadata"]:
+                super().delete(ref)
+
+    def second_cluster(self, **data):
+        """Return an empty cluster that reaches the same cloud."""
+        other = World(self.provider, **{"cluster": "prod-2", **data})
+        other.now, other._created = self.now, self._created + (1 << 64)
+        other.cloud.resources, other.cloud.logins.working = self.cloud.resources, self.cloud.logins.working
+        return other
+
     def tick(self):
         """Reconcile every claim once, then let every other controller act once."""
         for claim in self.claims():
