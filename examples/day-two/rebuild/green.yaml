@@ -6,7 +6,7 @@ metadata:
 data:
   name: prod
   cluster: prod-green # Its identities are its own.
-  management: Observe # Remove this to put it in charge, once blue has it.
+  management: Observe # Remove this to take over writing, once blue only observes.
   mustExist: true # Remove this once every claim is Ready, so that teams can add storage again.
   aws:
     accountId: "111122223333"
