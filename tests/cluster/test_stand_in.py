@@ -115,6 +115,15 @@ def test_a_vanished_bucket_stays_ready_and_reads_as_a_refused_replacement(provid
     assert reaches(provider, obj, "s3-bucket.vanished")["status"]["atProvider"]["id"] == "vanished"
 
 
+def test_a_bucket_whose_read_is_refused_looks_vanished(provider, name):
+    obj = bucket(provider, name, ["Observe", "Update"])
+
+    with provider.faults.fail("shop", "read", "Bucket"):
+        reaches(provider, obj, "s3-bucket.vanished")
+
+    reaches(provider, obj, "s3-bucket.recovered")
+
+
 def test_a_running_update_reads_as_success_and_a_failed_one_stays_ready(provider):
     obj = bucket(provider, "updating", ["Observe", "Update"])
 
@@ -317,7 +326,7 @@ def test_a_password_that_changes_before_a_restart_is_never_sent(provider, aws, n
     assert aws.passwords(kind, name) == {FIRST}
 
 
-def test_a_cloud_sql_user_follows_its_secret_but_not_across_a_restart(provider, name):
+def test_a_cloud_sql_user_follows_its_secret_and_across_a_restart_only_its_policy(provider, name):
     gcp, kube = provider.cloud("gcp"), provider.kube
     instance = {
         "region": "europe-west1",
@@ -340,6 +349,11 @@ def test_a_cloud_sql_user_follows_its_secret_but_not_across_a_restart(provider, 
     edit(provider, obj, deletionPolicy="ABANDON")
     kube.wait(obj, lambda found: dig(found, "status", "atProvider", "deletionPolicy"), "updated")
     assert gcp.passwords("DatabaseClaim", name) == {SECOND}
+
+    with provider.stopped("shop"):
+        edit(provider, obj, passwordPolicy={"allowedFailedAttempts": 2})
+    kube.wait(obj, lambda found: dig(found, "status", "atProvider", "passwordPolicy"), "updated")
+    assert gcp.passwords("DatabaseClaim", name) == {THIRD}
 
 
 def test_a_write_only_password_is_sent_with_a_new_version_which_shows_only_then(provider, aws, name):

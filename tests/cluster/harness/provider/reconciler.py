@@ -116,7 +116,12 @@ class Pass:
         managed, memory = self.service.with_initial(self.managed), self.memory
         if not managed.name and not memory.created:
             return None
-        seen = self.provider.call("read", self.service, self.obj, managed)
+        try:
+            seen = self.provider.call("read", self.service, self.obj, managed)
+        except CloudError:
+            if not self.service.hides_refusals:
+                raise
+            return None
         if seen is not None and memory.echoed is None:
             # With no memory the provider believes its last status, or else the spec. A status has no
             # secrets, so it takes the present ones for sent, whatever the cloud holds.

@@ -45,6 +45,8 @@ class Service:
     echoed = ()
     # The provider makes the external name. With none seeded it creates without looking first.
     generates_name = False
+    # A read that the cloud refuses passes for one that found nothing.
+    hides_refusals = False
     # What the cloud fills in, and LateInitialize copies into the spec.
     defaults = ()
 

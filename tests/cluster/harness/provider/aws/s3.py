@@ -35,6 +35,7 @@ def from_api(value, block=lambda fields: fields):
 class Bucket(AwsService):
     group, kind = GROUP, "Bucket"
     echoed = ("forceDestroy", "region")
+    hides_refusals = True
 
     def read(self, managed):
         s3, name = self.cloud.s3, managed.name

@@ -158,8 +158,15 @@ class Database(InsideInstance):
 
 
 class User(InsideInstance):
+    """An update sends the password if it or the policy has changed, and never the policy itself.
+
+    A read leaves the provider's own copy of the policy in place unless Cloud SQL shows one. This takes
+    every user to have none there, as one that was created without a policy does.
+    """
+
     kind = "User"
     immutable = ("type", "host")
+    echoed = (*InsideInstance.echoed, "passwordPolicy")
 
     def __init__(self, cloud):
         super().__init__(cloud)
@@ -174,7 +181,7 @@ class User(InsideInstance):
         super().create(managed)
 
     def update(self, managed):
-        if "password" in managed.changed:
+        if managed.changed & {"password", "passwordPolicy"}:
             self.set_password(managed)
         super().update(managed)
 
