@@ -41,7 +41,9 @@ spec: {{owner: payments}}
 | Annotation | Value | Meaning |
 |---|---|---|
 | `{confirm_destroy}` | the claim's `<namespace>/<name>` | Confirms `deletionPolicy: Delete`. |
-| `{confirm_expiry}` | the shortest new expiry in days, in quotes | Confirms it on a bucket that exists. |
+| `{confirm_expiry}` | the shortest new number of days, in quotes | Confirms an expiry or a backup retention. |
+| `{confirm_upgrade}` | `spec.version`, in quotes | Confirms a new major version. |
+| `{confirm_takeover}` | the value in the claim's message | Confirms what `Full` would cost an import. |
 
 ## `status`
 
@@ -99,6 +101,8 @@ def claims() -> str:
         kinds="\n\n".join(sections),
         confirm_destroy=names.CONFIRM_DESTROY,
         confirm_expiry=names.CONFIRM_EXPIRY,
+        confirm_upgrade=names.CONFIRM_UPGRADE,
+        confirm_takeover=names.CONFIRM_TAKEOVER,
         status=_table(structural(Status, defaults=False), written_by_users=False),
     )
 

@@ -94,8 +94,9 @@ def displaced_by(kind: Kind, store: Observed, turn: Turn | None) -> Turn | None:
 
 def displacement(rival: Turn) -> str:
     """Tell a displaced claim's owner what has happened."""
+    cluster = rival.writer[:63].rpartition("-")[0]
     return (
-        f'Cluster "{rival.writer[:63]}" has taken over writing to the store, so this claim only observes it. '
+        f'Cluster "{cluster}" has taken over writing to the store, so this claim only observes it. '
         "To take it back, set management: Observe, and then Full again"
     )
 
@@ -130,7 +131,8 @@ def _mark(claim: Claim) -> str:
 
 
 def _writer(claim: Claim, environment: Environment) -> str:
-    return naming.tag_value(environment.cluster or f"claim-{_mark(claim)}")
+    """Two clusters can have one name, but never one claim."""
+    return f"{naming.tag_value(environment.cluster or 'unnamed')[:56]}-{_mark(claim)[:6]}"
 
 
 def _source(claim: Claim) -> dict[str, str]:

@@ -30,6 +30,12 @@ def recorded(slot: Slot, part: Part, permit: Permit, facts: Mapping[str, str], s
     return _with_receipt(part, slot.observed, scope.now) if slot.observed and not permit.observing else part
 
 
+def unrecorded(part: Part) -> list[str]:
+    """Return the tags of a store's record for which there was no room."""
+    sent = mapping(dig(part.fields, part.kind.tags.asked)) if part.kind.tags else {}
+    return sorted(part.notes.get("facts", {}).keys() - sent.keys())
+
+
 def _store_notes(slot: Slot, permit: Permit, scope: Scope[Any]) -> dict[str, Any]:
     ours = permit.ownership is Ownership.OURS
     notes: dict[str, Any] = {"existed": slot.existed or ours}

@@ -15,6 +15,7 @@ from function.engine.observed import Observed
 from function.engine.outcome import Outcome
 from function.engine.ownership import Ownership
 from function.engine.record import displacement
+from function.engine.recording import unrecorded
 from function.engine.retention import Permit, can_be_destroyed, on_delete
 from function.engine.scope import Scope
 from function.engine.signals import announce
@@ -130,6 +131,12 @@ def _warnings(rows: Sequence[Row], arming: Arming, scope: Scope[Any]) -> list[st
         warnings.append(f"The environment's tags win over the claim's: {', '.join(scope.overridden_tags)}")
     if scope.unsent_tags:
         warnings.append(f"Tags with an empty value are not sent: {', '.join(scope.unsent_tags)}")
+    warnings += [
+        f"{title(row.slot)} has no room for the tags {', '.join(left_out)}, so a later claim will not know "
+        "what they record. Remove some of its tags"
+        for row in rows
+        if row.slot.part and not row.permit.observing and (left_out := unrecorded(row.slot.part))
+    ]
     warnings += [
         f"{title(row.slot)} holds data but is no longer part of this claim, so it is kept"
         for row in rows

@@ -137,8 +137,8 @@ groups:
 
   - name: holdfast-control-plane
     rules:
-      # A new claim with a mistake in it fails each reconcile with a fatal result. That is its owner's
-      # alert, HoldfastClaimStalled, so those are taken out.
+      # A claim that is held with none of its parts left fails each reconcile with a fatal result. That is
+      # its owner's alert, HoldfastClaimStalled, so those are taken out.
       - alert: HoldfastReconcileErrors
         expr: |
           (

@@ -143,6 +143,12 @@ class Cloud:
             self._made += 1
             wanted["uniqueId"] = f"ID{self._made}"
         self.logins.create(part, address(part))
+        origin = dig(wanted, "restoreToPointInTime.sourceDbInstanceIdentifier") or wanted.get(
+            "snapshotIdentifier"
+        )
+        for source in self.resources.values() if origin else ():
+            if origin.removeprefix("rds:").startswith(source.get("identifier", "?")):
+                wanted |= {field: source[field] for field in ("dbName", "username")}
         self._write("create", part, wanted)
         return None
 

@@ -29,8 +29,8 @@ def command(paths: tuple[str, ...], old_paths: tuple[str, ...], output: str, nam
     """Show each claim's resources, and what deleting the claim does to them.
 
     Each PATH is a file, a folder, or - for standard input. Exits 1 if a claim is refused.
-    With --from, exits 2 if data would be destroyed or left behind. Without it, markdown and json
-    show the change from nothing.
+    With --from, exits 2 if data would be destroyed, left behind or changed for good.
+    Without it, markdown and json show the change from nothing.
     """
     if old_paths or output in ("markdown", "json"):
         _compare(old_paths, paths, output, namespace)

@@ -83,7 +83,7 @@ def _summary(comparison: Comparison) -> Iterator[str]:
     ]
     yield f"Plan: {', '.join(words)}." if words else "No changes to claims or environments."
     if any(change.loses_data for change in comparison.changes):
-        yield "Data would be destroyed or left behind."
+        yield "Data would be destroyed, left behind or changed for good."
     if comparison.unseen:
         yield (
             f"Neither tree has the environment {', '.join(comparison.unseen)}: "

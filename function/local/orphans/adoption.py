@@ -97,6 +97,7 @@ def _claim(orphan: Orphan, name: str, *, imports: bool) -> Object:
         "mustExist": not imports,
         "management": "Observe",
         **({"engine": "postgres", "version": ANY_VERSION} if store.kind == "DatabaseClaim" else {}),
+        "databaseName": store.tags.get(names.TAG_DATABASE),
         "tags": _own_tags(orphan),
     }
     return {
@@ -108,7 +109,7 @@ def _claim(orphan: Orphan, name: str, *, imports: bool) -> Object:
 
 
 def _own_tags(orphan: Orphan) -> dict[str, str]:
-    """Return the tags that a claim can have set. `Full` would remove those that it leaves out."""
+    """Return the tags that a claim can have set."""
     inherited = {spelled(key) for key in orphan.environment.tags} if orphan.environment else set()
     tags: dict[str, str] = {}
     for key, value in sorted(orphan.store.tags.items()):

@@ -6,6 +6,8 @@ from function.api import names
 from function.local.pipeline import Object
 
 _MANAGE = "manageMasterUserPassword"
+# RDS keeps these when a spec stops listing them.
+_KEPT = ("backupWindow", "iops", "storageThroughput")
 
 
 def computed(part: Object, token: str) -> Object:
@@ -20,6 +22,7 @@ def computed(part: Object, token: str) -> Object:
         shown |= {field: asked.get(field, token) for field in ("dbName", "username")}
         shown |= {"status": "available", "address": token, "resourceId": token}
         shown["port"] = asked.get("port", 3306 if asked.get("engine") == "mysql" else 5432)
+        shown |= {f: earlier[f] for f in _KEPT if f in earlier and f not in asked}
         left_alone = part["spec"].get("initProvider", {})
         if _MANAGE in left_alone or asked.get(_MANAGE):
             account = f"{zlib.crc32(token.encode()):012}"

@@ -9,7 +9,7 @@ from function.api.reasons import Phase
 from function.engine import clock
 from function.local.pipeline import Object
 from function.local.simulation import aws, gcp
-from function.local.simulation.cluster import Cluster, Ref, set_condition
+from function.local.simulation.cluster import Cluster, Ref, ref_of, set_condition
 
 # By API group, less the service. Each has `computed` and `connection`.
 CLOUDS = {"aws.m.upbound.io": aws, "gcp.m.upbound.io": gcp}
@@ -51,6 +51,13 @@ def succeed(cluster: Cluster, part: Object, token: str) -> None:
         cluster.mark(part, "Synced", True, "ReconcileSuccess")
         set_condition(part, cluster.now, "Ready", True, "Available")
         part["status"]["atProvider"] = at_provider(part, token)
+        if part["status"]["atProvider"].get("dbName") == token:
+            # A copy has its source's database, which only the claim can name.
+            owner = part["metadata"]["ownerReferences"][0]
+            claim = cluster.objects[
+                Ref(owner["apiVersion"], owner["kind"], ref_of(part).namespace, owner["name"])
+            ]
+            part["status"]["atProvider"]["dbName"] = claim["spec"].get("databaseName", token)
         publish(cluster, part, token)
     elif part["kind"] == "Usage":
         cluster.mark(part, "Ready", True, "Available")
