@@ -1,0 +1,107 @@
+"""`holdfast plan --from` reads the same table of irreversible changes as the function."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from function.api import names
+from function.engine import irreversible
+from function.local.reconcile import merged
+from function.local.yaml_text import dump
+from function.main import cli
+from tests.world import CLOUDS, armed, bucket, database, environment
+
+# For each row: a claim, an edit, and the value that confirms it.
+EDITS = {
+    "EXPIRY": (bucket(expireAfterDays=90), {"expireAfterDays": 30}, "30"),
+    "OLD_VERSIONS": (bucket(), {"expireOldVersionsAfterDays": 30}, "30"),
+    "BACKUPS": (database(backupRetentionDays=35), {"backupRetentionDays": 7}, "7"),
+    "UPGRADE": (database(version="15"), {"version": "16"}, "16"),
+}
+
+
+@pytest.fixture(params=CLOUDS)
+def plan(request, tmp_path):
+    def plan(old, new, **data):
+        """Return the exit code, and the action and the notes of the one change."""
+        for name, claims in (("old", old), ("new", new)):
+            (tmp_path / f"{name}.yaml").write_text(dump([environment(request.param, **data), *claims]))
+        arguments = [
+            "plan",
+            "--from",
+            str(tmp_path / "old.yaml"),
+            str(tmp_path / "new.yaml"),
+            "--output",
+            "json",
+        ]
+        result = CliRunner().invoke(cli, arguments, catch_exceptions=False)
+        (change,) = json.loads(result.stdout)["changes"]
+        return result.exit_code, change["action"], "\n".join(change["notes"])
+
+    return plan
+
+
+def edited(claim, annotations=None, **spec):
+    return merged(claim, {"metadata": {"annotations": annotations or {}}, "spec": spec})
+
+
+def test_every_row_is_tested_here():
+    rows = {name for name, row in vars(irreversible).items() if isinstance(row, irreversible.Irreversible)}
+
+    assert rows == {*EDITS, "TAKEOVER"}
+
+
+@pytest.mark.parametrize("name", EDITS)
+def test_unconfirmed_it_is_refused_with_the_annotation_to_add(plan, name):
+    row, (claim, edit, value) = getattr(irreversible, name), EDITS[name]
+
+    code, action, said = plan([claim], [edited(claim, **edit)])
+
+    assert (code, action) == (1, "refused")
+    assert row.consequence.format(value) in said
+    assert f'{row.annotation}: "{value}"' in said
+
+
+@pytest.mark.parametrize("name", EDITS)
+def test_confirmed_it_still_stops_the_merge_for_a_review(plan, name):
+    row, (claim, edit, value) = getattr(irreversible, name), EDITS[name]
+
+    code, action, said = plan([claim], [edited(claim, {row.annotation: value}, **edit)])
+
+    assert (code, action) == (2, "update")
+    assert row.consequence.format(value) in said
+
+
+@pytest.mark.parametrize("name", EDITS)
+def test_an_annotation_that_the_old_tree_has_too_is_used_up(plan, name):
+    row, (claim, edit, value) = getattr(irreversible, name), EDITS[name]
+    claim = edited(claim, {row.annotation: value})
+
+    _, action, said = plan([claim], [edited(claim, **edit)])
+
+    assert action == "refused"
+    assert f'{row.annotation}: "{value}-again"' in said
+
+
+def test_a_takeover_is_announced_although_only_the_cloud_knows_what_it_costs(plan, storage):
+    claim = storage(importName="legacy")
+
+    _, action, said = plan([claim], [edited(claim, management="Full")])
+
+    assert action == "update"
+    assert names.CONFIRM_TAKEOVER in said
+
+
+def test_a_confirmed_takeover_stops_the_merge_for_a_review(plan):
+    claim = database(importName="legacy", management="Full")
+
+    code, action, said = plan([claim], [edited(claim, {names.CONFIRM_TAKEOVER: "0a1b2c3d"})])
+
+    assert (code, action) == (2, "update")
+    assert "lower or remove" in said
+
+
+@pytest.mark.parametrize(("data", "action"), [("invoices", "retain"), ("tmp-1", "destroy")])
+def test_a_removal_destroys_only_data_whose_own_name_has_consent(plan, data, action):
+    assert plan([armed(bucket("tmp-2", storageName=data))], [], allowDestroy=["shop/tmp-*"])[1] == action
