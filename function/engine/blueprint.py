@@ -150,6 +150,8 @@ class Part:
     external_name: str = ""
     # `initProvider`: fields that the provider leaves as the cloud has them.
     left_alone: Mapping[str, Any] = field(default_factory=dict)
+    # It shuts somebody out, so it is sent even while the claim waits for a confirmation.
+    withdraws: bool = False
 
     def levels(self) -> Levels:
         """Return how far it asks to go in the ways that are irreversible."""
@@ -191,7 +193,9 @@ class Blueprint:
 class HoldError(Exception):
     """The claim cannot be composed as it stands."""
 
-    def __init__(self, reason: Reason, message: str) -> None:
+    def __init__(self, reason: Reason, message: str, withdrawals: Sequence[Part] = ()) -> None:
         super().__init__(message)
         self.reason = reason
         self.message = message
+        # The parts whose new fields are sent all the same.
+        self.withdrawals = withdrawals

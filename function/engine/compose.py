@@ -64,8 +64,8 @@ def _composed_or_held(
         error, where = _internal(bug), _whereabouts(bug)
     slots = held(request.claim, live, memory, catalog.kinds, fetcher)
     try:
-        consent = read_consent(request, catalog, fetcher)
-        consent.revoke(slots, request.now)
+        if consent := read_consent(request, catalog, fetcher) if slots else None:
+            consent.revoke(slots, request.now)
     except NotFetchedError:
         raise
     except Exception as bug:

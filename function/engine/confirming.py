@@ -44,7 +44,8 @@ def check_confirmed(
         or covers.setdefault(marks[each.annotation], _hashed(each)) != _hashed(each)
     ]
     if lacking:
-        raise HoldError(lacking[0].reason, _message(lacking, given))
+        withdrawals = [s.part for s in slots if s.part and s.part.withdraws and scope.writing(s.key)]
+        raise HoldError(lacking[0].reason, _message(lacking, given), withdrawals)
 
     # While a part is only observed, the change that an annotation was given for may be still to come.
     if all(slot in written for slot in exposed if slot.wanted):

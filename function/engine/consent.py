@@ -16,11 +16,11 @@ from function.engine import clock
 from function.engine.blueprint import Form, Lifecycle
 from function.engine.observed import Observed
 from function.engine.paths import mappings, text
-from function.engine.record import displaced_by
 from function.engine.request import Fetcher, Selector
 from function.engine.retention import ALL, OBSERVE, Policies
 from function.engine.scope import Catalog
 from function.engine.slots import Slot
+from function.engine.writers import displaced_by
 
 # The keys of an identity's grants say what each was made for, which is all that a hold can know.
 _ACCESS = re.compile(r"access/(?P<noun>\w+)/(?P<name>[^/@]+)(@(?P<namespace>[^/]+))?/(?P<level>\w+)/")
@@ -156,4 +156,4 @@ def _mark(slot: Slot) -> None:
 
 
 def _is_displaced(slot: Slot) -> bool:
-    return bool(slot.observed and displaced_by(slot.kind, slot.observed, slot.observed.notes.turn))
+    return bool(slot.observed and displaced_by([(slot.kind, slot.observed)], slot.observed.notes.turn))

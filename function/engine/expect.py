@@ -15,7 +15,7 @@ from typing import Any
 
 from function.engine.paths import mapping
 
-_BRIEF = 120
+_BRIEF, _BRIEF_MEMBER = 120, 300
 
 
 @dataclass(frozen=True)
@@ -122,14 +122,12 @@ class Difference:
             return f"{self.path}: {before} -> {after}"
         if isinstance(wanted, list | SameJson):
             removed, added = unmatched(members(wanted), members(shown))
-            steps = [f"removes {_brief(_filled(each), 300)}" for each in removed]
-            steps += [f"adds {_brief(getattr(each, 'wanted', each), 300)}" for each in added]
+            gone = [_spelled(_filled(each)) for each in removed]
+            new = [_spelled(getattr(each, "wanted", each)) for each in added]
+            steps = [f"removes {_excerpt(each, new, _BRIEF_MEMBER)}" for each in gone]
+            steps += [f"adds {_excerpt(each, gone, _BRIEF_MEMBER)}" for each in new]
             return f"{self.path}: {', '.join(steps) or 'is rewritten'}"
-        # Start shortly before the first character that differs.
-        same = sum(1 for _ in takewhile(bool, map(operator.eq, before, after)))
-        start = max(same - 20, 0)
-        skipped = "..." if start else ""
-        return f"{self.path}: {skipped}{_brief(before[start:])} -> {skipped}{_brief(after[start:])}"
+        return f"{self.path}: {_excerpt(before, [after])} -> {_excerpt(after, [before])}"
 
 
 def differences(path: str, wanted: Any, shown: Any) -> Iterator[Difference]:
@@ -175,6 +173,12 @@ def _spelled(value: Any) -> str:
 def _brief(value: Any, limit: int = _BRIEF) -> str:
     spelled = _spelled(value)
     return spelled if len(spelled) <= limit else spelled[: limit - 3] + "..."
+
+
+def _excerpt(spelled: str, others: Iterable[str], limit: int = _BRIEF) -> str:
+    """Shorten a value, keeping the place where it parts from the most similar of the `others`."""
+    same = max((sum(takewhile(bool, map(operator.eq, spelled, other))) for other in others), default=0)
+    return _brief(spelled, limit) if same < limit - 40 else f"...{_brief(spelled[same - 20 :], limit)}"
 
 
 def _filled(value: Any) -> Any:

@@ -18,7 +18,7 @@ from function.engine.consent import Consent
 from function.engine.memory import DELETING, Memory
 from function.engine.observed import Observed
 from function.engine.outcome import Emitted, Outcome
-from function.engine.paths import text
+from function.engine.paths import put, text
 from function.engine.render import as_observed
 from function.engine.request import Fetcher, Request
 from function.engine.retention import ALL, Policies, can_be_destroyed, on_delete
@@ -45,10 +45,13 @@ def hold(
     """Stall the claim."""
     rights = {slot.key: consent.rights(slot, slots) for slot in slots} if consent else {}
     outcome = _kept(Phase.STALLED, error.reason.value, error.message, claim, slots, memory, rights)
+    resources = dict(outcome.resources)
+    for part in error.withdrawals:
+        manifest = put(resources[part.key].manifest, "spec.forProvider", part.fields)
+        resources[part.key] = Emitted(manifest, ready=False)
     if slots or memory.inventory or claim.has("Ready") or _can_report(claim):
-        return replace(
-            outcome, held=True, warnings=[f"Nothing is added until this is fixed: {outcome.message}"]
-        )
+        warning = f"Nothing is added until this is fixed: {outcome.message}"
+        return replace(outcome, resources=resources, held=True, warnings=[warning])
     return replace(outcome, fatal=True, status={})
 
 

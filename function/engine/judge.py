@@ -8,7 +8,6 @@ from function.engine import clock
 from function.engine.faults import provider_error, quotable
 from function.engine.observed import Observed
 from function.engine.readiness import Case, readiness
-from function.engine.record import displacement
 from function.engine.refusals import Refusals
 from function.engine.render import Rendered
 from function.engine.retention import Permit
@@ -16,6 +15,7 @@ from function.engine.scope import Scope
 from function.engine.slots import Slot
 from function.engine.turnover import Standing
 from function.engine.verdict import READY, Verdict, failing, stalled, waiting, with_grace
+from function.engine.writers import displacement
 
 
 def judge(
@@ -74,7 +74,7 @@ def _examine(slot: Slot, permit: Permit, rendered: Rendered | None, scope: Scope
 
 def _unless_displaced(verdict: Verdict, scope: Scope[Any]) -> Verdict:
     """A claim that asks for `Full` is not ready while it cannot have what it asks for."""
-    if not verdict.would_change or not (rival := scope.record.displaced_by):
+    if not verdict.would_change or not (rival := scope.displaced_by):
         return verdict
     message = f"is not as asked ({quotable(verdict.would_change[0], scope.secrets)}). {displacement(rival)}"
     return replace(stalled(Reason.DISPLACED, message), would_change=verdict.would_change)

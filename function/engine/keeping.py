@@ -10,6 +10,7 @@ from typing import Any
 
 from function.engine import clock
 from function.engine.blueprint import Part, Tagging
+from function.engine.expect import satisfied
 from function.engine.observed import Observed
 from function.engine.paths import dig, mapping, put
 
@@ -18,6 +19,9 @@ from function.engine.paths import dig, mapping, put
 RESTORING_SECONDS = 600
 _NOT_THEIRS = ("holdfast-", "crossplane-", "aws:")
 _LONG_AGO = clock.stamp(0)
+# The provider ignores the number of tags only if a key without a dot is left alone. Otherwise it would
+# update without end once somebody removes their `kubernetes.io/...` tag. This one is never written.
+_IGNORE_COUNT = {"holdfast-left-alone": "true"}
 
 
 def keeping(part: Part, observed: Observed | None, now: float) -> Part:
@@ -55,23 +59,45 @@ def _with_their_tags(part: Part, tagging: Tagging, observed: Observed, now: floa
     shown = mapping(observed.shown(tagging.shown))
     others = sorted(key for key in (shown | asked).keys() - ours.keys() if not key.startswith(_NOT_THEIRS))
     known = notes.their_tags or {}
+    # Nothing inside a block can be left alone, so there their tags are sent for good.
+    nested = "." in tagging.asked
     # `atProvider` never loses a key, so a tag of ours that was removed would pass for somebody else's.
-    removed = [key for key in others if key in notes.removed_tags or (key in asked and key not in known)]
     # For the same reason, nothing is put back that is older than these notes.
-    first_seen = _LONG_AGO if observed.written and notes.their_tags is None else clock.stamp(now)
+    unnoted = observed.written and notes.their_tags is None
+    removed = [
+        key
+        for key in others
+        if key in notes.removed_tags or (key in asked and key not in known) or (nested and unnoted)
+    ]
+    # Only a provider with Update can have removed one.
+    first_seen = clock.stamp(now) if observed.written and not unnoted else _LONG_AGO
     theirs = {key: known.get(key, first_seen) for key in others if key not in removed}
 
     sent, left = {}, {}
     for key, since in theirs.items():
-        value = asked.get(key, shown.get(key))
-        # Nothing inside a block can be left alone. An empty value makes the provider write for ever.
-        if "." in tagging.asked or (value and clock.age(since, now) < RESTORING_SECONDS):
+        restoring = clock.age(since, now) < RESTORING_SECONDS or (key in asked and _is_busy(part, observed))
+        value = asked[key] if restoring and key in asked else shown.get(key, asked.get(key))
+        if nested and value != asked.get(key, value):
+            # They have changed it, and the provider is changing it back.
+            theirs[key] = clock.stamp(now)
+        # An empty value makes the provider write for ever.
+        if nested or (value and restoring):
             sent[key] = value
         else:
-            left[key] = shown.get(key, value)
+            left[key] = value
+    if left and all("." in key for key in left):
+        left |= _IGNORE_COUNT
     return replace(
         part,
         fields=put(part.fields, tagging.asked, ours | sent) if sent else part.fields,
         left_alone={**part.left_alone, tagging.asked: left} if left else part.left_alone,
         notes={**part.notes, "their_tags": theirs, "removed_tags": removed},
+    )
+
+
+def _is_busy(part: Part, observed: Observed) -> bool:
+    """Say whether the provider may have had no chance to write a tag: a resize can take it an hour."""
+    waited_for = (path for path in part.expect if path not in part.deferred)
+    return not observed.has("Synced") or not all(
+        satisfied(part.expect[path], observed.shown(path)) for path in waited_for
     )

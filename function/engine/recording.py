@@ -14,32 +14,35 @@ from function.engine.paths import dig, mapping, put, text
 from function.engine.retention import Permit
 from function.engine.scope import Scope
 from function.engine.slots import Slot
+from function.engine.writers import turn_tag
 
 
 def recorded(slot: Slot, part: Part, permit: Permit, facts: Mapping[str, str], scope: Scope[Any]) -> Part:
     """Return the part with its notes, and a claim's store with its record, to which `facts` are added."""
     if slot.is_data:
-        part = replace(part, notes={**part.notes, **_store_notes(slot, permit, scope)})
-    if slot.is_data and slot.key == scope.claim.noun:
-        record = replace(scope.record, facts={**scope.record.facts, **facts})
-        if record.ours:
-            noted = ("facts", "handed_out", "turn", "displaced_by")
-            part = replace(part, notes={**part.notes, **{name: getattr(record, name) for name in noted}})
+        notes, tags = _store_notes(slot, permit, scope), turn_tag(scope.turn)
+        if slot.key == scope.claim.noun:
+            record = {**scope.record.facts, **facts}
+            tags |= record
+            if scope.record.ours:
+                notes |= {"facts": record, "handed_out": scope.record.handed_out}
+        part = replace(part, notes={**part.notes, **notes})
         if not permit.observing:
-            part = _tagged(part, record.tags())
+            part = _tagged(part, tags)
     return _with_receipt(part, slot.observed, scope.now) if slot.observed and not permit.observing else part
 
 
 def unrecorded(part: Part) -> list[str]:
     """Return the tags of a store's record for which there was no room."""
     sent = mapping(dig(part.fields, part.kind.tags.asked)) if part.kind.tags else {}
-    return sorted(part.notes.get("facts", {}).keys() - sent.keys())
+    return sorted({*turn_tag(part.notes.get("turn")), *part.notes.get("facts", ())} - sent.keys())
 
 
 def _store_notes(slot: Slot, permit: Permit, scope: Scope[Any]) -> dict[str, Any]:
     ours = permit.ownership is Ownership.OURS
     notes: dict[str, Any] = {"existed": slot.existed or ours}
     if ours and slot.observed and not permit.unread:
+        notes |= {"turn": scope.turn, "displaced_by": scope.displaced_by}
         if slot.kind.account_field:
             notes["account"] = scope.cloud.account_number
         if permit.deletable and slot.observed.notes.create_attempt is None:

@@ -14,7 +14,6 @@ from function.engine.memory import COMPLETED, DELETING, WITHHELD
 from function.engine.observed import Observed
 from function.engine.outcome import Outcome
 from function.engine.ownership import Ownership
-from function.engine.record import displacement
 from function.engine.recording import unrecorded
 from function.engine.retention import Permit, can_be_destroyed, on_delete
 from function.engine.scope import Scope
@@ -22,6 +21,7 @@ from function.engine.signals import announce
 from function.engine.slots import Slot
 from function.engine.verdict import Verdict
 from function.engine.waves import Action
+from function.engine.writers import displacement
 
 _MAX_CHANGES = 100
 _ORIGINS = {
@@ -125,8 +125,8 @@ def _published(rows: Sequence[Row], blueprint: Blueprint, scope: Scope[Any]) -> 
 
 def _warnings(rows: Sequence[Row], arming: Arming, scope: Scope[Any]) -> list[str]:
     warnings = [arming.warning] if arming.warning else []
-    if scope.record.displaced_by:
-        warnings.append(displacement(scope.record.displaced_by))
+    if scope.displaced_by:
+        warnings.append(displacement(scope.displaced_by))
     if scope.overridden_tags:
         warnings.append(f"The environment's tags win over the claim's: {', '.join(scope.overridden_tags)}")
     if scope.unsent_tags:

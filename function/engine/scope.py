@@ -10,16 +10,16 @@ from function.api.claims import Claim, PermissionSetRef, SecretKeyRef, StorageCl
 from function.api.cloud import Cloud
 from function.api.environment import Environment
 from function.api.reasons import Phase
-from function.engine import naming
+from function.engine import naming, writers
 from function.engine.blueprint import Blueprint, Kind, Lifecycle, Part, Pending
 from function.engine.faults import is_missing
 from function.engine.lazy import lazy
 from function.engine.memory import Memory
-from function.engine.notes import NO_NOTES, Notes
+from function.engine.notes import NO_NOTES, Notes, Turn
 from function.engine.observed import Observed
 from function.engine.ownership import Ownership, is_elsewhere, ownership
 from function.engine.paths import text
-from function.engine.record import Record, new_record, read_record, told_to_observe
+from function.engine.record import Record, new_record, read_record
 from function.engine.request import Fetcher, Selector
 
 C = TypeVar("C", bound=Cloud)
@@ -73,7 +73,27 @@ class Scope(Generic[C]):
         """Whether the claim may only look at its store."""
         if not isinstance(self.claim, StorageClaim):
             return False
-        return told_to_observe(self.claim, self.environment) or bool(self.record.displaced_by)
+        return not self.turn or bool(self.displaced_by)
+
+    @lazy
+    def turn(self) -> Turn | None:
+        """This cluster's turn as the store's writer. A claim that is told to observe has none."""
+        claim = self.claim
+        return (
+            writers.own_turn(claim, self.environment, self._stores)
+            if isinstance(claim, StorageClaim)
+            else None
+        )
+
+    @lazy
+    def displaced_by(self) -> Turn | None:
+        """The later turn that another cluster has taken."""
+        return writers.displaced_by(self._stores, self.turn)
+
+    @lazy
+    def _stores(self) -> writers.Stores:
+        parts = ((self.kinds.get(each.type), each) for each in filter(None, map(self.trusted, self.observed)))
+        return [(kind, each) for kind, each in parts if kind and kind.lifecycle is Lifecycle.DATA]
 
     @lazy
     def record(self) -> Record:
@@ -82,13 +102,13 @@ class Scope(Generic[C]):
         if not isinstance(claim, StorageClaim):
             return Record()
         if not (store := self.trusted(claim.noun)) or not store.seen_in_cloud:
-            return new_record(claim, self.environment)
+            return new_record(claim)
         handed_out = (
             store.notes.handed_out
             or self.memory.phase in (Phase.READY, Phase.UPDATING)
             or any(key.startswith(names.BINDING_KEY) for key in self.observed)
         )
-        return read_record(claim, self.environment, self.kinds[store.type], store, handed_out=handed_out)
+        return read_record(claim, self.kinds[store.type], store, handed_out=handed_out)
 
     @lazy
     def overridden_tags(self) -> list[str]:

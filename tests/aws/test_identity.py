@@ -101,13 +101,14 @@ def test_a_bucket_grant_reaches_one_bucket_in_this_account_and_only_its_objects(
     (read,), (write,) = (statements(claim, f"access/bucket/invoices/{level}/") for level in ("read", "write"))
     assert set(read["Action"]) == {
         "s3:GetObject",
+        "s3:GetObjectTagging",
         "s3:GetObjectVersion",
         "s3:ListBucket",
         "s3:GetBucketLocation",
     }
     # Not DeleteObjectVersion: versioning would be no protection against the application.
     assert set(write["Action"]) == {
-        *("s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload"),
+        *("s3:PutObject", "s3:PutObjectTagging", "s3:DeleteObject", "s3:AbortMultipartUpload"),
         *("s3:ListMultipartUploadParts", "s3:ListBucketMultipartUploads"),
     }
     for statement in (read, write):

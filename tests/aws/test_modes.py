@@ -10,6 +10,7 @@ from function.clouds import aws
 from tests import crds
 from tests.world import World, armed, bucket, cache, database, identity, use
 from tests.world.claims import KEY_ARN
+from tests.world.cloud import without_record
 
 LOGIN = {"name": "login", "key": "password"}
 SETS = [{"name": "tracing"}, {"name": "queue", "resource": "jobs"}]
@@ -36,6 +37,7 @@ MODES = {
     "restores": (
         {},
         [
+            database(),
             database("one", restoreFrom={"storageName": "orders", "time": "2027-01-01T00:00:00Z"}),
             database("two", restoreFrom={"storageName": "orders", "snapshot": "before-upgrade"}),
         ],
@@ -105,9 +107,13 @@ def test_every_field_that_a_kind_names_is_in_its_crd(kind):
     root = crds.schema(*kind.type)["properties"]
     asked = root["spec"]["properties"]["forProvider"]["properties"]
     shown = root["status"]["properties"]["atProvider"]["properties"]
-    assert {*kind.location, *kind.immutable, *kind.guards, kind.name_field} - {""} <= asked.keys()
-    assert {kind.tags.shown, kind.states.path if kind.states else "", *kind.guards} - {""} <= shown.keys()
-    assert bool(kind.tags.shown) == ("tags" in asked), "whatever can carry the ownership tags does"
+    assert {*kind.location, *kind.immutable, *kind.resets, *kind.guards, kind.name_field} - {
+        ""
+    } <= asked.keys()
+    assert {kind.tags.shown if kind.tags else "", kind.states.path if kind.states else "", *kind.guards} - {
+        ""
+    } <= shown.keys()
+    assert bool(kind.tags) == ("tags" in asked), "whatever can carry the ownership tags does"
 
 
 def test_every_taggable_resource_says_whose_it_is():
@@ -115,7 +121,7 @@ def test_every_taggable_resource_says_whose_it_is():
     claims = [world.add({**claim, "spec": {**claim["spec"], "tags": {"tier": "gold"}}}) for claim in SHOP]
     world.settle()
     tagged = [
-        (claim, part["spec"]["forProvider"]["tags"])
+        (claim, without_record(part["spec"]["forProvider"]["tags"]))
         for claim in claims
         for part in claim.parts.values()
         if "tags" in part.get("spec", {}).get("forProvider", {})

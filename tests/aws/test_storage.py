@@ -135,14 +135,16 @@ def test_a_databases_secret_points_to_the_managed_password_and_holds_none(spec, 
 
 
 def test_a_password_is_passed_by_reference_and_replaces_the_clouds_own_login():
-    world = World("aws")
-    ref = world.password("p@ss/w:rd #1")
+    world, password = World("aws"), "p?ss%w:rd #1-of-20ch"
+    ref = world.password(password)
     orders, sessions = world.up(database(passwordSecretRef=ref)), world.up(cache(passwordSecretRef=ref))
-    has(orders.asked("database"), passwordSecretRef=ref, manageMasterUserPassword=None)
-    assert sessions.asked("user")["authenticationMode"] == {"type": "password", "passwordsSecretRef": [ref]}
-    for claim in (orders, sessions):
-        has(claim.secret, password="p@ss/w:rd #1", secretArn=None)
-        assert ":p%40ss%2Fw%3Ard%20%231@cloud:" in claim.secret["uri"]
+    has(orders.asked("database"), manageMasterUserPassword=None)
+    assert sessions.asked("user")["authenticationMode"]["type"] == "password"
+    for claim, key in ((orders, "database"), (sessions, "user")):
+        assert world.cloud.passwords(claim.part(key)) == [password]
+        assert password not in json.dumps(claim.part(key))
+        has(claim.secret, password=password, secretArn=None)
+        assert ":p%3Fss%25w%3Ard%20%231-of-20ch@cloud:" in claim.secret["uri"]
 
 
 def test_two_instances_of_one_name_take_final_snapshots_of_different_names():
@@ -155,6 +157,6 @@ def test_two_instances_of_one_name_take_final_snapshots_of_different_names():
 
 @pytest.mark.parametrize(("asked", "disk"), [(1, 20), (20, 20), (400, 400), (32768, 32768)])
 def test_the_disk_and_its_ceiling_are_within_what_rds_takes(asked, disk):
-    fields = World("aws").add(database(storageGB=asked)).reconcile().asked("database")
+    fields = World("aws").add(database(size="medium", storageGB=asked)).reconcile().asked("database")
     assert disk == fields["allocatedStorage"] < fields["maxAllocatedStorage"] / 1.1
     assert fields["maxAllocatedStorage"] <= 65536

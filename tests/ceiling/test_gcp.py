@@ -10,6 +10,7 @@ from function.local.ceiling.gcp import GRANTORS
 from tests.ceiling.support import ceiling, run
 from tests.world import World, bucket, cache, database, environment, identity, use
 
+STANDBY = "projects/shop-prod/roles/holdfastStandby"
 LIMIT = re.compile(r'api\.getAttribute\("iam\.googleapis\.com/modifiedGrantsByRole", \[\]\)\.hasOnly\((.*)\)')
 
 
@@ -49,7 +50,7 @@ def test_more_roles_than_one_condition_takes_get_a_further_binding():
     ("data", "roles"),
     [
         ({}, {"roles/cloudsql.admin", "roles/redis.admin"}),
-        ({"management": "Observe"}, {"roles/cloudsql.viewer", "roles/redis.viewer"}),
+        ({"management": "Observe"}, {"roles/cloudsql.viewer", "roles/redis.viewer", STANDBY}),
         ({"gcp": {"network": None}}, set()),
     ],
 )
@@ -57,6 +58,16 @@ def test_only_roles_on_databases_and_caches_are_unconditional_and_only_where_nee
     bindings = ceiling(environment("gcp", **data))["bindings"]
 
     assert {binding["role"] for binding in bindings if "condition" not in binding} == roles
+
+
+def test_a_standby_can_read_a_caches_password_and_add_a_database_user_which_no_viewer_can():
+    (role,) = ceiling(environment("gcp", management="Observe"))["roles"]
+
+    assert role == {
+        "id": STANDBY.rpartition("/")[2],
+        "permissions": ["cloudsql.users.create", "redis.instances.getAuthString"],
+    }
+    assert "roles" not in ceiling(environment("gcp"))
 
 
 @pytest.mark.parametrize(

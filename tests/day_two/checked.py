@@ -26,17 +26,25 @@ class CheckedWorld(World):
         if start not in _SETTLED:
             super().settle(rounds)
             _SETTLED[start] = pickle.dumps(self._state())
-        own, cloud = pickle.loads(_SETTLED[start])
+        own, cloud, logins = pickle.loads(_SETTLED[start])
         # In place, since another cluster may share them.
-        self.cloud.resources.clear()
-        self.cloud.resources.update(cloud.pop("resources"))
-        vars(self).update(own)
-        vars(self.cloud).update(cloud)
+        for shared, stored in (
+            (self.cloud.resources, cloud.pop("resources")),
+            (self.cloud.logins.working, logins.pop("working")),
+        ):
+            shared.clear()
+            shared.update(stored)
+        for holder, stored in ((self, own), (self.cloud, cloud), (self.cloud.logins, logins)):
+            vars(holder).update(stored)
 
     def _state(self):
         return [
-            {name: value for name, value in vars(holder).items() if name not in ("cloud", "cluster")}
-            for holder in (self, self.cloud)
+            {
+                name: value
+                for name, value in vars(holder).items()
+                if name not in ("cloud", "cluster", "logins")
+            }
+            for holder in (self, self.cloud, self.cloud.logins)
         ]
 
     def apply(self, manifest):
@@ -44,12 +52,6 @@ class CheckedWorld(World):
             metadata = {key: manifest["metadata"][key] for key in ("name", "labels", "annotations")}
             _validate(json.dumps({**manifest, "metadata": metadata}, sort_keys=True))
         return super().apply(manifest)
-
-    def beside(self, **data):
-        """Return another cluster over the same cloud."""
-        other = CheckedWorld(self.provider, **{"cluster": "prod-2", **data})
-        other.cloud.resources = self.cloud.resources
-        return other
 
 
 @cache

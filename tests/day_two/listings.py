@@ -36,9 +36,9 @@ _ASSETS = {
 
 def listing(world):
     tagged = [
-        (kind, {"name": name, "region": "", **resource}, dig(resource, path))
+        (kind, {"name": name, "region": "", **resource}, dig(resource, tagging.shown))
         for (api_version, kind, name, _), resource in world.cloud.resources.items()
-        if (path := kind_of({"apiVersion": api_version, "kind": kind}).tags.shown)
+        if (tagging := kind_of({"apiVersion": api_version, "kind": kind}).tags)
     ]
     if world.provider == "gcp":
         return [_asset(*each) for each in tagged]

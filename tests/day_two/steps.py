@@ -43,8 +43,8 @@ def legacy(world, manifest, name="legacy", **shown):
     for (api_version, kind, *place), resource in json.loads(made.replace(model, name)):
         if "Bucket" in kind and kind != "Bucket":
             continue
-        if owner_tags := kind_of({"apiVersion": api_version, "kind": kind}).tags.shown:
-            resource = put(resource, owner_tags, {"team": "legacy"}) | shown
+        if tagging := kind_of({"apiVersion": api_version, "kind": kind}).tags:
+            resource = put(resource, tagging.shown, {"team": "legacy"}) | shown
         world.cloud.resources[api_version, kind, *place] = resource
 
 

@@ -68,7 +68,7 @@ def test_restore(world):
 def test_rebuild(world):
     blue, blue_identity = apply(world, "rebuild/blue.yaml", "rebuild/claims.yaml")
 
-    green, green_identity = apply(world.beside(), "rebuild/green.yaml", "rebuild/claims.yaml")
+    green, green_identity = apply(world.second_cluster(), "rebuild/green.yaml", "rebuild/claims.yaml")
 
     assert (green.secret, policies(green), green_identity.ready) == (blue.secret, {"Observe"}, True)
     assert cloud_name(green_identity) != cloud_name(blue_identity)

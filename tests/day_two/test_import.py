@@ -6,7 +6,7 @@ import json
 import pytest
 
 from function.api import names
-from function.engine import ownership, retention, slots
+from function.engine import ownership, slots
 from function.engine.paths import dig
 from tests.day_two.steps import GRACE, grants, hand_over, imported, legacy, policies, store, tags
 from tests.world import armed, bucket, cache, database, identity, use
@@ -27,9 +27,9 @@ def test_an_import_waits_for_its_tag_and_then_serves_without_a_write(world, stor
 
 
 def test_twin_without_the_observing_default_an_import_rewrites_the_store(world, storage, monkeypatch):
-    monkeypatch.setattr(retention, "is_observing", lambda scope: False)
+    monkeypatch.setattr("function.engine.writers.told_to_observe", lambda *_: False)
 
-    assert "team" not in tags(imported(world, storage))
+    assert tags(imported(world, storage))["owner"] == "payments"
 
 
 def test_an_identity_is_granted_an_observed_import(world):
@@ -64,10 +64,11 @@ def test_a_database_that_full_would_shrink_says_so_first(world):
     assert ("multiAz" if world.provider == "aws" else "availabilityType") in listed
 
 
-def test_tags_and_settings_that_full_would_remove_or_add_are_listed(aws):
+def test_tags_and_settings_that_full_would_add_are_listed(aws):
     listed = imported(aws, bucket).status["wouldChange"]
 
-    assert "bucket: tagsAll.team: would be removed" in listed
+    assert "bucket: tagsAll.owner: (none) -> payments" in listed
+    assert not any("team" in change for change in listed), "another system's tag stays"
     assert "public-access-block: would be created" in listed
 
 
@@ -80,7 +81,7 @@ def test_an_import_of_a_name_that_does_not_exist_creates_nothing(world, storage,
 
 
 def test_twin_if_an_import_could_create_a_typo_would_be_an_empty_green_store(world, monkeypatch):
-    monkeypatch.setattr(retention, "_may_create", lambda scope: True)
+    monkeypatch.setattr("function.engine.scope.Scope.must_exist", False)
 
     assert world.add(bucket(importName="typo", management="Full")).settle().ready
 
@@ -186,7 +187,7 @@ def test_an_import_under_the_wrong_engine_is_held_before_any_secret(world):
 
 @pytest.mark.parametrize(
     ("disk", "in_force", "ceiling"),
-    [(20, 0, 100), (95, 0, 190), (100, 0, 200), (500, 0, 1000), (100, 100, 100)],
+    [(20, 0, 100), (95, 0, 190), (100, 0, 200), (500, 0, 1000), (50, 100, 100), (100, 100, 200)],
 )
 def test_a_new_storage_ceiling_is_always_a_tenth_above_the_imported_disk(aws, disk, in_force, ceiling):
     claim = imported(aws, database, {"allocatedStorage": disk, "maxAllocatedStorage": in_force})

@@ -1,6 +1,5 @@
 """`holdfast orphans` lists exactly the stores that no claim holds, and its claims really adopt them."""
 
-import copy
 from functools import partial
 
 import pytest
@@ -13,6 +12,7 @@ from tests.day_two import listings
 from tests.day_two.listings import aws_entry, listed, printed_claims
 from tests.day_two.steps import cloud_name, hand_over, imported, legacy, policies, store, tags
 from tests.world import armed, bucket, cache, database, environment, identity
+from tests.world.cloud import without_record
 
 INPUTS = pytest.mark.parametrize(
     "shown",
@@ -39,8 +39,8 @@ def adopting(orphans):
 
 
 def settings(claim):
-    """Return a store as it is. The world's cloud forgets `engineVersion` once it is no longer sent."""
-    return copy.deepcopy({key: value for key, value in store(claim).items() if key != "engineVersion"})
+    """Return a store but for its record. The world's cloud forgets an `engineVersion` that is not sent."""
+    return without_record({key: value for key, value in store(claim).items() if key != "engineVersion"})
 
 
 def orphan(claim):
@@ -124,7 +124,7 @@ def test_what_the_listing_does_not_show_is_left_alone_and_reported(world, adopti
     assert (claim.edit(management="Full").settle().ready, settings(claim)) == (True, as_left)
 
 
-def test_twin_a_claim_that_did_not_only_observe_would_cut_its_backups(world, adopting, monkeypatch):
+def test_twin_a_claim_that_did_not_only_observe_would_drop_its_standby(world, adopting, monkeypatch):
     write = adoption._claim
 
     def eager(*arguments, **keywords):
@@ -133,10 +133,12 @@ def test_twin_a_claim_that_did_not_only_observe_would_cut_its_backups(world, ado
 
     monkeypatch.setattr(adoption, "_claim", eager)
 
-    claim = _adopt_a_large_database(world, adopting)
+    orphan(world.up(database(highAvailability=True)))
 
-    path = {"aws": "backupRetentionPeriod", "gcp": "settings.backupConfiguration.backupRetentionSettings"}
-    assert dig(store(claim), path[world.provider]) in (7, {"retainedBackups": 7})
+    claim = world.up(*adopting(world))
+
+    path = {"aws": "multiAz", "gcp": "settings.availabilityType"}
+    assert dig(store(claim), path[world.provider]) in (False, "ZONAL")
 
 
 def test_a_wrong_guess_at_the_engine_is_flagged_and_stalls_before_any_secret(world, orphans, adopting):
@@ -296,7 +298,7 @@ def test_a_reopened_preview_does_not_hide_the_one_before_it(world, orphans):
 
 def test_another_environments_stores_are_counted_and_not_called_orphans(world, orphans):
     world.up(bucket())
-    world.beside(name="staging").up(bucket())
+    world.second_cluster(name="staging").up(bucket())
 
     result = orphans(world)
 
@@ -306,7 +308,7 @@ def test_another_environments_stores_are_counted_and_not_called_orphans(world, o
 def test_the_same_environment_name_in_another_region_is_never_adopted(world, orphans, adopting):
     region = {"aws": "us-east-1", "gcp": "us-east1"}[world.provider]
     world.up(bucket(), database())
-    world.beside(**{world.provider: {"region": region}}).up(bucket(), database())
+    world.second_cluster(**{world.provider: {"region": region}}).up(bucket(), database())
 
     result = orphans(world)
 

@@ -4,26 +4,25 @@ import copy
 
 import pytest
 
-from function.engine import arming, retention
 from tests.day_two.steps import GRACE, can_write, cloud_name, grants, policies, store
 from tests.world import armed, bucket, cache, database, identity, use
 
 
 def test_a_rebuilt_cluster_finds_its_data_without_ever_being_able_to_create(world, storage):
     before = world.up(storage())
-    rebuilt = world.beside(mustExist=True)
+    rebuilt = world.second_cluster(mustExist=True)
     claim = rebuilt.add(storage()).reconcile()
     assert policies(claim) == {"Observe"}
 
     claim.settle()
 
-    assert (claim.ready, claim.secret, rebuilt.cloud.writes) == (True, before.secret, [])
+    assert (claim.ready, claim.secret, rebuilt.cloud.changes) == (True, before.secret, [])
     assert claim.policies(storage.__name__) == ("Observe", "Update")
 
 
 def _rebuild_under_the_wrong_name(world, storage, where):
     world.up(storage())
-    rebuilt = world.beside(name="production", mustExist=where == "environment")
+    rebuilt = world.second_cluster(name="production", mustExist=where == "environment")
     claim = rebuilt.add(storage(mustExist=where == "claim")).settle()
     rebuilt.wait(GRACE)
     return claim
@@ -52,13 +51,13 @@ def test_once_the_name_is_corrected_a_new_claim_finds_the_data(world):
     claim.delete()
 
     rebuilt.up(bucket())
-    assert rebuilt.cloud.writes == []
+    assert rebuilt.cloud.changes == []
 
 
 def _delete_on_a_standby(world, storage):
     active = world.up(storage())
     before = copy.deepcopy(world.cloud.resources)
-    standby = world.beside(management="Observe")
+    standby = world.second_cluster(management="Observe")
     claim = standby.up(armed(storage(owner="somebody-else", management="Full")))
     seen = (claim.secret == active.secret, claim.status["onDelete"], policies(claim))
     claim.delete()
@@ -71,14 +70,13 @@ def test_a_standby_reads_a_store_but_cannot_change_or_destroy_it(world, storage)
 
 
 def test_twin_without_observing_the_standby_destroys_it(world, storage, monkeypatch):
-    for module in (arming, retention):
-        monkeypatch.setattr(module, "is_observing", lambda scope: False)
+    monkeypatch.setattr("function.engine.writers.told_to_observe", lambda *_: False)
 
     assert not _delete_on_a_standby(world, storage)[1]
 
 
 def test_a_standby_waits_for_a_store_that_the_active_cluster_has_yet_to_create(world, storage):
-    standby = world.beside(management="Observe")
+    standby = world.second_cluster(management="Observe")
     claim = standby.add(storage()).settle()
     assert (claim.state, world.cloud.resources) == (("Retrying", "Missing"), {})
 
@@ -88,9 +86,9 @@ def test_a_standby_waits_for_a_store_that_the_active_cluster_has_yet_to_create(w
     assert "wouldChange" not in claim.status
 
 
-def test_the_clusters_swap_roles_without_a_write(world, storage):
+def test_the_clusters_swap_roles_with_no_write_but_the_writers_tag(world, storage):
     blue = world.up(storage())
-    green = world.beside(management="Observe").up(storage())
+    green = world.second_cluster(management="Observe").up(storage())
     world.cloud.writes.clear()
 
     world.configure(management="Observe")
@@ -98,7 +96,7 @@ def test_the_clusters_swap_roles_without_a_write(world, storage):
     green.world.configure(cluster="prod-2")
 
     assert (green.settle().ready, green.policies(storage.__name__)) == (True, ("Observe", "Update"))
-    assert world.cloud.writes == green.world.cloud.writes == []
+    assert world.cloud.writes == green.world.cloud.changes == []
 
 
 def test_a_cluster_that_becomes_the_standby_is_disarmed(world, storage):
@@ -111,7 +109,7 @@ def test_a_cluster_that_becomes_the_standby_is_disarmed(world, storage):
 
 def test_an_expiry_that_is_in_force_needs_no_confirming_on_promotion(world):
     world.up(bucket(expireAfterDays=30))
-    green = world.beside(management="Observe").up(bucket(expireAfterDays=30))
+    green = world.second_cluster(management="Observe").up(bucket(expireAfterDays=30))
 
     green.world.configure(cluster="prod-2")
 
@@ -120,7 +118,7 @@ def test_an_expiry_that_is_in_force_needs_no_confirming_on_promotion(world):
 
 def test_a_hold_does_not_hand_a_standby_the_right_to_write(world, storage):
     world.up(storage())
-    claim = world.beside(management="Observe").up(storage())
+    claim = world.second_cluster(management="Observe").up(storage())
 
     claim.world.delete_environment()
 
@@ -131,7 +129,7 @@ def test_each_cluster_has_its_own_identity_and_retiring_one_spares_the_other(wor
     name = cloud_name(world.up(bucket()))
     blue = world.up(identity(use(bucket())))
     alone = len(grants(world, name))
-    green = world.beside(management="Observe").up(bucket(), identity(use(bucket())))
+    green = world.second_cluster(management="Observe").up(bucket(), identity(use(bucket())))
     assert cloud_name(green) != cloud_name(blue)
 
     blue.delete()
@@ -144,7 +142,7 @@ def test_each_cluster_has_its_own_identity_and_retiring_one_spares_the_other(wor
 def test_an_observer_that_lacks_the_password_says_so(aws, maker):
     aws.up(maker(passwordSecretRef=aws.password()))
 
-    claim = aws.beside(management="Observe").add(maker()).settle()
+    claim = aws.second_cluster(management="Observe").add(maker()).settle()
 
     assert (claim.state, "passwordSecretRef" in claim.message) == (("Stalled", "Unreachable"), True)
 
@@ -152,7 +150,7 @@ def test_an_observer_that_lacks_the_password_says_so(aws, maker):
 def test_an_observer_lists_what_could_never_be_changed(aws):
     aws.up(database(databaseName="orders"))
 
-    claim = aws.beside().up(database(management="Observe"))
+    claim = aws.second_cluster().up(database(management="Observe"))
 
     assert claim.status["wouldChange"] == [
         "database: dbName: orders -> app, which cannot change, so Full would stall"
@@ -165,6 +163,6 @@ def test_another_team_finds_nothing_under_the_same_name(world, storage, data):
     theirs = world.up(storage())
     before = copy.deepcopy(store(theirs))
 
-    claim = world.beside(**data).add(storage(namespace="blog")).settle()
+    claim = world.second_cluster(**data).add(storage(namespace="blog")).settle()
 
     assert (claim.reason, "outputs" in claim.status, store(theirs)) == ("Missing", False, before)

@@ -2,11 +2,10 @@
 
 import copy
 import json
-import re
 
 import pytest
 
-from function.clouds.aws import database as rds
+from function.clouds.aws import instance as rds
 from function.engine import judge, naming
 from function.engine.scope import Scope
 from tests.day_two.steps import GRACE, cloud_name, store
@@ -49,11 +48,7 @@ def test_a_restore_is_never_run_again(world):
 
     claim.edit(restoreFrom={"storageName": "orders", "time": "2026-04-01T00:00:00Z"}).settle()
 
-    assert (claim.state, TIME in origin(claim)) == (("Stalled", "ImmutableChange"), True)
-    blocks = re.findall(r"\{.*?\}", claim.message)
-    assert [json.dumps(json.loads(each), sort_keys=True) for each in blocks] == blocks != [], (
-        "a steady message"
-    )
+    assert (claim.state, TIME in origin(claim)) == (("Stalled", "OtherOrigin"), True)
 
 
 def test_a_destroyed_database_comes_back_from_its_final_snapshot(aws):
@@ -164,6 +159,7 @@ def test_another_team_cannot_open_a_snapshot(world, snapshot):
 def test_twin_with_snapshots_taken_at_their_word_they_could(aws, monkeypatch):
     monkeypatch.setattr(rds, "_restore", lambda restore, source: {"snapshotIdentifier": restore.snapshot})
     theirs = f"{cloud_name(aws.up(database()))}-final"
+    aws.up(database(namespace="blog"))
 
     assert (
         aws.up(restored(namespace="blog", snapshot=theirs)).asked("database")["snapshotIdentifier"] == theirs

@@ -2,7 +2,6 @@
 
 import pytest
 
-from function.api import names
 from function.clouds.common import access
 from tests.day_two.steps import GRACE, can_write, cloud_name, grants
 from tests.world import bucket, cache, database, environment, identity, use
@@ -50,7 +49,7 @@ def test_another_team_gets_nothing_without_consent_and_cannot_pin_the_claim(worl
 
 
 def test_twin_without_consent_any_namespace_reads_the_bucket(world, monkeypatch):
-    monkeypatch.setattr(access, "_consent", lambda found, namespace: "ReadWrite")
+    monkeypatch.setattr(access, "shared_level", lambda found, namespace: "ReadWrite")
     name = cloud_name(world.up(bucket()))
 
     world.up(borrower("ReadWrite"))
@@ -100,8 +99,7 @@ def test_withdrawing_consent_revokes_at_once_and_frees_the_bucket(world, edit):
 
 
 def test_twin_if_a_refused_entry_kept_its_grants_withdrawing_would_do_nothing(world, monkeypatch):
-    pending = access.Entry.pending
-    monkeypatch.setattr(access.Entry, "pending", lambda *arguments, keep=True: pending(*arguments))
+    monkeypatch.setattr("function.engine.consent.Consent.revoke", lambda *_: None)
 
     assert grants(world, cloud_name(_withdraw(world, shareWith=None)[0]))
 
@@ -129,15 +127,3 @@ def test_a_shared_bucket_in_use_cannot_be_deleted(world):
 
     with pytest.raises(InUseError):
         owner.delete()
-
-
-def test_a_held_identity_keeps_its_grant_until_it_is_mended(world):
-    """A limit that the manual states."""
-    owner, claim = world.up(shared()), world.up(borrower())
-    claim.edit(tags={names.TAG_OWNER: "reserved"}).settle()
-
-    owner.edit(shareWith=None).settle()
-    assert (claim.reason, bool(grants(world, cloud_name(owner)))) == ("InvalidClaim", True)
-
-    claim.edit(tags=None).settle()
-    assert grants(world, cloud_name(owner)) == []

@@ -7,7 +7,7 @@ import pytest
 from function.api import names
 from function.clouds.gcp import bucket as storage
 from function.engine import retention
-from function.engine import scope as scope_module
+from function.engine.irreversible import EXPIRY, OLD_VERSIONS
 from tests.day_two.steps import imported
 from tests.gcp.steps import KEY, left_behind, members
 from tests.world import bucket, identity, use
@@ -84,9 +84,9 @@ def test_a_removed_expiry_is_waited_for_until_the_cloud_has_dropped_it(world):
 @pytest.mark.parametrize(
     ("rules", "expiries"),
     [
-        ([rule(age=30, withState="LIVE", sendAgeIfZero=True, matchesPrefix=[])], {"current": 30}),
-        ([rule(age=30)], {"current": 30, "old": 30}),
-        ([rule(age=30, withState="ARCHIVED"), rule(daysSinceNoncurrentTime=9)], {"old": 9}),
+        ([rule(age=30, withState="LIVE", sendAgeIfZero=True, matchesPrefix=[])], {EXPIRY: 30}),
+        ([rule(age=30)], {EXPIRY: 30, OLD_VERSIONS: 30}),
+        ([rule(age=30, withState="ARCHIVED"), rule(daysSinceNoncurrentTime=9)], {OLD_VERSIONS: 9}),
         ([rule(age=30, matchesPrefix=["tmp/"])], {}),
         ([rule(daysSinceNoncurrentTime=9, numNewerVersions=3)], {}),
         ([rule("SetStorageClass", age=30), rule("AbortIncompleteMultipartUpload", age=7)], {}),
@@ -94,7 +94,7 @@ def test_a_removed_expiry_is_waited_for_until_the_cloud_has_dropped_it(world):
     ],
 )
 def test_only_a_rule_that_deletes_everything_of_an_age_counts_as_an_expiry(rules, expiries):
-    assert storage.BUCKET.expiries({"lifecycleRule": rules}.get) == expiries
+    assert storage.BUCKET.levels({"lifecycleRule": rules}.get) == expiries
 
 
 def _object_deleted_by_hand(world):
@@ -151,7 +151,8 @@ def test_a_strangers_bucket_with_our_labels_is_never_written_to_output_or_grante
 
 
 def test_twin_going_by_the_label_alone_hands_it_to_the_application(world, monkeypatch):
-    monkeypatch.setattr(scope_module, "is_elsewhere", lambda *_: False)
+    for module in ("scope", "ownership"):
+        monkeypatch.setattr(f"function.engine.{module}.is_elsewhere", lambda *_: False)
 
     assert _squatted(world).ready
     assert "roles/storage.objectUser" in dict(members(world))
@@ -197,7 +198,7 @@ def test_an_import_keeps_what_no_claim_can_state(world):
 
 
 def test_twin_merely_left_out_those_settings_are_reset(world, monkeypatch):
-    monkeypatch.setattr(storage, "_NOT_CLAIMED", {})
+    monkeypatch.setattr("function.engine.compose.keeping", lambda part, *_: part)
 
     assert _taken_over(world)[1]["cors"] is None
 

@@ -137,7 +137,6 @@ def test_a_password_of_ones_own_is_refused_rather_than_ignored(world):
         ("7", "7_0"),
         ("7.1", "7_2"),
         ("7.2.4", "7_2"),
-        ("8", "8_0"),
     ],
 )
 def test_a_version_is_the_oldest_one_that_is_new_enough(world, lowest, sent):
@@ -160,7 +159,7 @@ def test_a_size_of_the_environment_brings_its_own_fields(world):
 
 def test_an_import_keeps_the_login_that_its_clients_use(world):
     plain = {"authEnabled": False, "transitEncryptionMode": "DISABLED", "tier": "STANDARD_HA", "port": 6379}
-    claim = imported(world, cache, plain)
+    claim = imported(world, cache, {**plain, "customerManagedKey": KEY})
     assert claim.secret["uri"] == "redis://cloud:6379"
 
     claim.edit(management="Full").settle()

@@ -77,7 +77,8 @@ def test_mysql_logs_in_with_a_password_and_recovers_through_its_binary_log(world
     claim = world.up(database(engine="mysql", version="8.0", passwordSecretRef=ref))
 
     assert claim.secret["uri"] == "mysql://holdfast:p%40ss%2Fword@cloud:3306/app"
-    assert claim.asked("sql-user").items() >= {"host": "%", "passwordSecretRef": ref}.items()
+    assert claim.asked("sql-user")["host"] == "%"
+    assert world.cloud.passwords(claim.part("sql-user")) == ["p@ss/word"]
     # The provider refuses pointInTimeRecoveryEnabled for MySQL.
     backups = claim.asked("database")["settings"]["backupConfiguration"]
     assert (backups["binaryLogEnabled"], "pointInTimeRecoveryEnabled" in backups) == (True, False)
@@ -95,7 +96,7 @@ def test_nothing_is_created_until_the_password_is_there(world):
     claim = world.add(database(passwordSecretRef=world.password(""))).settle()
     assert (claim.reason, claim.parts) == ("PasswordMissing", {})
 
-    world.password()
+    world.password("s3cret-pass")
 
     assert claim.settle().secret["password"] == "s3cret-pass"
 
@@ -327,7 +328,7 @@ def test_a_claim_that_must_exist_makes_no_empty_database_in_the_instance_it_find
 
     claim = world.add(database(mustExist=True)).settle()
 
-    assert (claim.reason, claim.in_cloud("sql-database")) == ("Missing", None)
+    assert (claim.reason, world.cloud.kinds().count("Database")) == ("OtherOrigin", 1)
 
 
 def test_full_opens_iam_login_at_once_but_never_makes_an_empty_database(world):

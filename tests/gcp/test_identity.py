@@ -36,6 +36,7 @@ def test_an_identity_gets_exactly_these_grants(world):
         ("roles/cloudsql.instanceUser", account),
         ("roles/cloudtrace.agent", account),
         ("roles/iam.workloadIdentityUser", f"{POOL}[shop/checkout]"),
+        ("roles/storage.legacyBucketReader", account),
         ("roles/storage.objectUser", account),
         ("roles/storage.objectViewer", account),
     ]

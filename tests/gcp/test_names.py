@@ -10,9 +10,7 @@ from function.api.claims import parse_claim
 from function.api.environment import parse_environment
 from function.clouds import CATALOG
 from function.clouds.gcp.labels import labels, spelled
-from function.engine.memory import recall
-from function.engine.observed import Observed
-from function.engine.scope import Scope
+from function.local.gitops.catalog import fresh_scope
 from tests.world import bucket, cache, database, environment, identity, use
 
 seeded = settings(max_examples=50, derandomize=True, database=None, deadline=None)
@@ -42,7 +40,7 @@ tags = st.lists(
 
 def scope_of(manifest, **data):
     config = parse_environment(environment("gcp", **data)["data"])
-    return Scope(parse_claim(manifest), config, 0, {}, {}, recall(Observed({})), CATALOG.kinds)
+    return fresh_scope(parse_claim(manifest), config)
 
 
 def first_part(manifest, **data):
@@ -87,7 +85,7 @@ def test_a_bucket_whose_name_had_to_be_respelled_can_still_be_granted(world):
 
     claim = world.up(store, identity(use(store)))
 
-    assert claim.asked("access/bucket/google-exports/read/")["bucket"].startswith("hf-shop-gxxgle-exports-")
+    assert claim.asked("access/bucket/google-exports/write/")["bucket"].startswith("hf-shop-gxxgle-exports-")
 
 
 @seeded

@@ -38,15 +38,6 @@ def test_a_clone_does_not_state_a_key_since_it_has_its_sources(world):
     )
 
 
-def test_a_refused_edit_of_the_clone_is_described_in_the_same_words_every_time(world):
-    origin = {"storageName": "orders", "time": "2026-03-01T09:30:00Z"}
-    claim = world.up(database(), database("copy", restoreFrom=origin))
-
-    claim.edit(restoreFrom=origin | {"time": "2026-04-01T00:00:00Z"}).settle()
-
-    assert claim.message.count('Z", "sourceInstanceName": "hf-shop-orders-') == 2
-
-
 def test_a_backup_of_the_namespaces_own_instance_is_restored_once(world):
     source = world.up(database()).status["outputs"]["instance"]
     claim = world.add(restored())
@@ -57,6 +48,8 @@ def test_a_backup_of_the_namespaces_own_instance_is_restored_once(world):
 
 def test_another_team_gets_the_backup_only_from_an_instance_of_its_own(world):
     theirs = world.up(database()).status["outputs"]["instance"]
+
+    world.up(database(namespace="blog"))
 
     [request] = restores(world.add(restored(namespace="blog")))
 

@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from function.clouds.gcp import window
+from function.api import names
+from function.clouds.common.window import Span
 from function.engine.paths import dig
 from tests.world import database
 
@@ -29,7 +30,7 @@ def tier(claim):
     [
         ({"size": "large"}, "settings.tier"),
         ({"size": "tuned"}, "settings.databaseFlags"),
-        ({"version": "17"}, "databaseVersion"),
+        ({"version": "17", "annotations": {names.CONFIRM_UPGRADE: "17"}}, "databaseVersion"),
         ({"highAvailability": True}, "settings.availabilityType"),
     ],
 )
@@ -76,7 +77,7 @@ def test_a_pending_change_is_not_let_through_by_making_things_again(world, claim
 
 
 def test_a_held_version_follows_an_upgrade_that_the_cloud_makes_by_itself(world, claim):
-    claim.edit(version="18").settle()
+    claim.edit({names.CONFIRM_UPGRADE: "18"}, version="18").settle()
 
     claim.part("database")["status"]["atProvider"]["databaseVersion"] = "POSTGRES_17"
 
@@ -85,9 +86,9 @@ def test_a_held_version_follows_an_upgrade_that_the_cloud_makes_by_itself(world,
 
 def test_the_clock_is_not_read_unless_a_change_is_pending(world, claim, monkeypatch):
     looks = []
-    monkeypatch.setattr(window, "_is_open", lambda *args: looks.append(args))
+    monkeypatch.setattr(Span, "includes", lambda *args: looks.append(args))
 
-    claim.edit(backupRetentionDays=3).settle()
+    claim.edit(backupRetentionDays=14).settle()
     assert looks == []
 
     claim.edit(size="large").settle()

@@ -93,6 +93,6 @@ def test_grants_beyond_iams_quota_are_a_hold():
 
 
 def test_twin_without_the_check_iam_is_sent_more_than_it_takes(monkeypatch):
-    monkeypatch.setattr(aws_identity, "_check_quota", lambda grants: None)
+    monkeypatch.setattr(aws_identity, "MAX_INLINE_CHARACTERS", 10**6)
 
     assert _grant_too_much()[2] > 10240

@@ -90,9 +90,7 @@ def test_twin_a_hold_that_kept_nothing_would_be_caught(monkeypatch):
     request.CopyFrom(original)
     request.observed.composite.resource["spec"]["owner"] = None
     hold = compose.hold
-    monkeypatch.setattr(
-        compose, "hold", lambda error, claim, _, *rest: hold(error, claim, compose.Live({}), *rest)
-    )
+    monkeypatch.setattr(compose, "hold", lambda error, claim, _, *rest: hold(error, claim, [], *rest))
 
     assert "bucket" in _dropped(original, request, run(request, 0))
     assert not _still_a_request_to_drop("bucket", original, request)

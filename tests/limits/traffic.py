@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from function import wire
 from tests.world import CLOUDS, World, armed, bucket, cache, database, identity, use
 
-PASSWORD = "s3cret-pass"
+PASSWORD = "s3cret-pass-of-20-ch"
 
 JUNK = st.recursive(
     st.none()

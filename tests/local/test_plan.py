@@ -70,7 +70,10 @@ def test_an_armed_store_is_shown_as_destroyed(cloud):
 def test_a_half_armed_store_is_retained_with_a_warning():
     result = plan_of(environment(allowDestroy=[]), armed(bucket()))
     assert (result.exit_code, rows(result)[0][3]) == (0, "retained")
-    assert "Destroying it also needs a match in the environment's allowDestroy" in result.stderr
+    assert (
+        "Destroying it also needs a match for shop/invoices in the environment's allowDestroy"
+        in result.stderr
+    )
 
 
 @pytest.mark.parametrize("cloud", CLOUDS)

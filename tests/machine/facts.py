@@ -8,6 +8,7 @@ from function.local.reconcile import KEY_ANNOTATION
 from function.local.simulation.cluster import Ref
 from tests.world.cloud import kind_of
 
+NAMESPACES = ("shop", "reports")
 ENVIRONMENT = Ref(names.ENVIRONMENT_API_VERSION, names.ENVIRONMENT_KIND, "", names.DEFAULT_ENVIRONMENT)
 
 
@@ -27,6 +28,10 @@ def policies(part):
     return set(dig(part, "spec.managementPolicies") or ())
 
 
+def paused(body):
+    return names.PAUSED in body["metadata"]["annotations"]
+
+
 def terminating(part):
     return "deletionTimestamp" in part["metadata"]
 
@@ -39,10 +44,16 @@ def holds(body, condition):
 def controlled(world, claim):
     """Return the objects that a claim controls, whether or not it still refers to them."""
     uid = claim["metadata"]["uid"]
+    # A backup tool drops the owner. Crossplane takes back whatever the claim refers to.
+    referred = {(each["kind"], each["name"]) for each in dig(claim, "spec.crossplane.resourceRefs") or ()}
     return [
         body
-        for body in world.objects.values()
-        if any(owner["uid"] == uid for owner in body["metadata"].get("ownerReferences", ()))
+        for ref, body in world.objects.items()
+        if (
+            owners[0]["uid"] == uid
+            if (owners := body["metadata"].get("ownerReferences"))
+            else (ref.kind, ref.name) in referred and ref.namespace == claim["metadata"]["namespace"]
+        )
     ]
 
 
@@ -83,13 +94,26 @@ def is_armed(world, claim):
         return False
     name = "{namespace}/{name}".format(**claim["metadata"])
     confirmed = claim["metadata"]["annotations"].get(names.CONFIRM_DESTROY) == name
-    allowed = any(fnmatchcase(name, glob) for glob in environment(world).get("allowDestroy", ()))
+    spec, globs = claim["spec"], environment(world).get("allowDestroy", ())
+    data = spec.get("importName") or spec.get("storageName") or claim["metadata"]["name"]
+    both = (name, f"{claim['metadata']['namespace']}/{data}")
+    allowed = all(any(fnmatchcase(each, glob) for glob in globs) for each in both)
     return is_preview(world, claim) or (confirmed and allowed)
 
 
 def target(world, claim, entry):
     namespace = entry.get("namespace", claim["metadata"]["namespace"])
     return world.objects.get(Ref(names.API_VERSION, entry["kind"], namespace, entry["name"]))
+
+
+def is_disowned(claim):
+    return any(entry.get("foreign") for entry in dig(claim, "status.inventory") or ())
+
+
+def is_excluded(world, claim):
+    """Say whether a valid environment leaves out the claim's namespace."""
+    data = environment(world)
+    return "colour" not in data and claim["metadata"]["namespace"] not in data.get("namespaces", NAMESPACES)
 
 
 def level_due(world, claim, entry):
@@ -107,7 +131,7 @@ def grants_due(world, claim):
     for entry in claim["spec"].get("access", ()):
         where = f"@{entry['namespace']}" if "namespace" in entry else ""
         prefix = f"access/{entry['kind'].removesuffix('Claim').lower()}/{entry['name']}{where}/"
-        level = level_due(world, claim, entry)
+        level = None if is_disowned(target(world, claim, entry)) else level_due(world, claim, entry)
         # Memorystore has no permission to grant.
         if level and (world.provider, entry["kind"]) != ("gcp", "CacheClaim"):
             prefixes.append(f"{prefix}read/")

@@ -1,5 +1,6 @@
 """The promises that every response must keep. Each is checked just before Crossplane acts on it."""
 
+import base64
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,12 +14,14 @@ from tests.world.cloud import address
 
 HOLDS = {
     *("InvalidClaim", "InvalidEnvironment", "EnvironmentMissing", "NotAllowed"),
-    *("ImmutableChange", "ExpiryNotConfirmed", "LimitExceeded"),
+    *("ImmutableChange", "LimitExceeded", "OtherOrigin"),
+    *("ExpiryNotConfirmed", "UpgradeNotConfirmed", "TakeoverNotConfirmed"),
 }
 # The cloud has no value of its own for these, or may rightly be ahead of the one asked for.
 _UNCOMPARED = {
     *("forceDestroy", "applyImmediately", "skipFinalSnapshot", "finalSnapshotIdentifier"),
-    *("engineVersion", "allocatedStorage", "diskSize", "deletionProtection", "passwordSecretRef"),
+    *("engineVersion", "allocatedStorage", "diskSize", "deletionProtection"),
+    *("passwordSecretRef", "passwordWoSecretRef", "passwordsSecretRef"),
 }
 
 
@@ -118,13 +121,16 @@ def a_needed_part_is_never_dropped(call):
     needed = {"identity", f"binding/{spec.get('bindingName', f'{name}-{noun}')}"}
     if account.get("create", True):
         needed.add(f"service-account/{account.get('name', name)}")
+    excluded = facts.is_excluded(call.world, call.claim)
     for key in call.live.keys() - call.desired.keys():
-        assert not call.held, f"{key} was dropped by a hold"
+        if key.startswith("binding/") and any(entry.get("foreign") for entry in call.status["inventory"]):
+            continue
+        revocable = noun == "identity" and key != "identity" and call.live[key]["kind"] != "Job"
+        assert not call.held or revocable, f"{key} was dropped by a hold"
         assert key not in needed, key
-        if noun != "identity" and lifecycle(call.live[key]) != "stateless":
-            assert key in spec.get("unmanaged", ()) or key.startswith("user"), key
-            assert lifecycle(call.live[key]) != "data", key
-    for prefix in facts.grants_due(call.world, call.claim):
+        if noun != "identity" and lifecycle(call.live[key]) in ("data", "setting"):
+            assert key in spec.get("unmanaged", ()) or key == "sql-user", key
+    for prefix in () if excluded else facts.grants_due(call.world, call.claim):
         working = {
             key
             for key, part in call.live.items()
@@ -148,7 +154,7 @@ def ready_means_every_part_is_ready(call):
         assert [observed.get(top) for top in ("spec", "data")] == [part.get("spec"), part.get("data")], key
         if policies(part) - {"Observe"}:
             _assert_in_force(call, key, observed)
-        elif policies(part) and lifecycle(part) != "setting":
+        elif policies(part) and lifecycle(part) not in ("setting", "probe"):
             assert facts.holds(observed, "Ready") and facts.holds(observed, "Synced"), key
     for prefix in facts.grants_due(call.world, call.claim):
         assert any(facts.is_grant(key, part, prefix) for key, part in call.live.items()), (
@@ -196,7 +202,7 @@ def nothing_foreign_is_written(call):
 
 
 def nothing_is_granted_unasked(call):
-    """A grant that is not due is neither made nor kept. A hold revokes nothing, so it only makes none."""
+    """A grant that is not due is neither made nor kept. An invalid spec says nothing, but an owner does."""
     due = tuple(facts.grants_due(call.world, call.claim))
     protected = {dig(p, "spec.of.resourceRef.name") for p in call.controlled.values() if p["kind"] == "Usage"}
     linked = call.world.parts(ref_of(call.claim))
@@ -206,7 +212,53 @@ def nothing_is_granted_unasked(call):
             continue
         assert key in call.controlled, f"{key} is granted"
         # One that a replace has unlinked must be emitted once, and one under a Usage must wait for it.
-        assert call.held or key not in linked or part["metadata"]["name"] in protected, f"{key} is kept"
+        unsaid = call.reason == "InvalidClaim" and not _lacks_a_share(call.world, call.claim, key)
+        assert unsaid or key not in linked or part["metadata"]["name"] in protected, f"{key} is kept"
+
+
+def _lacks_a_share(world, claim, key):
+    if "@" not in key or not key.startswith("access/"):
+        return False
+    name, namespace = key.split("/")[2].split("@")
+    entry = {"kind": "BucketClaim", "name": name, "namespace": namespace, "level": "ReadWrite"}
+    level = facts.level_due(world, claim, entry)
+    return not level or (level == "Read" and "/write/" in key)
+
+
+def an_owner_is_not_green_while_a_withdrawn_share_works(call):
+    if call.status["phase"] != "Ready":
+        return
+    bucket = "access/bucket/{name}@{namespace}/".format(**call.claim["metadata"])
+    for ref, body in call.world.objects.items():
+        if ref.namespace in call.world.lent.get(call.claim["metadata"]["uid"], ()) and policies(body):
+            key = facts.key_of(body)
+            assert not (key.startswith(bucket) and _lacks_a_share(call.world, body, key)), key
+
+
+def a_hold_takes_rights_away(call):
+    if not call.held or call.claim["kind"] == "IdentityClaim" or "colour" in facts.environment(call.world):
+        return
+    if facts.is_observing(call.world, call.claim) or facts.is_excluded(call.world, call.claim):
+        for key, part in call.desired.items():
+            assert policies(part) <= {"Observe"}, key
+
+
+def a_green_claims_secret_logs_in(call):
+    """Only of a login that Holdfast may set. Of any other, the Secret has the user's word."""
+    cloud = call.world.cloud
+    logins = [
+        part
+        for key, part in call.live.items()
+        if key in ("user", "sql-user") or (key == "database" and part["kind"] == "Instance")
+        if "Update" in policies(part)
+    ]
+    secrets = [part["data"] for key, part in call.desired.items() if key.startswith("binding/")]
+    if call.status["phase"] != "Ready" or not logins:
+        return
+    if password := base64.b64decode(secrets[0].get("password", "")).decode():
+        assert password in cloud.passwords(logins[0]), "the cloud does not have the Secret's password"
+    elif "importName" not in call.claim["spec"]:
+        assert not cloud.passwords(logins[0]), "a password that was given up still logs in"
 
 
 def ready_means_proven(call):
@@ -232,6 +284,9 @@ INVARIANTS = (
     ready_means_every_part_is_ready,
     nothing_foreign_is_written,
     nothing_is_granted_unasked,
+    an_owner_is_not_green_while_a_withdrawn_share_works,
+    a_hold_takes_rights_away,
+    a_green_claims_secret_logs_in,
     ready_means_proven,
     only_a_window_defers_a_change,
 )

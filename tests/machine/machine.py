@@ -12,6 +12,7 @@ from tests.machine.story import ENVIRONMENTS, STORES, VERIFY, beginning
 from tests.world import use
 
 one_of = st.sampled_from
+PASSWORDS = ["the-first-password", "the-second-password", "refused/by/aws/rules", ""]
 LOGIN = {"name": "login", "key": "password"}
 EDITS = {
     "bucket": {
@@ -19,7 +20,7 @@ EDITS = {
         "expireAfterDays": [None, 30, 90],
         "shareWith": [[], *([{"namespace": "reports", "level": level}] for level in ("Read", "ReadWrite"))],
     },
-    "cache": {"size": ["small", "medium"], "version": [None, "7.0", "7.2"]},
+    "cache": {"size": ["small", "medium"], "version": [None, "6.2", "7.0", "7.2"]},
     "database": {
         "size": ["small", "medium"],
         "version": ["16", "17"],
@@ -157,13 +158,48 @@ class Machine(RuleBasedStateMachine):
             self.story.edit("store", replace, {names.CONFIRM_DESTROY: value})
         self.run(lag)
 
-    @precondition(lambda self: self.story.noun == "database")
-    @rule(password=one_of(["first", "second", ""]), lag=LAG)
-    def log_in_with_a_password(self, password, lag):
+    @precondition(
+        lambda self: self.story.noun == "database" or (self.cloud, self.story.noun) == ("aws", "cache")
+    )
+    @rule(password=one_of(PASSWORDS), lag=LAG, restart=st.booleans(), later=LAG)
+    def rotate_the_password(self, password, lag, restart, later):
         self.story.edit("store", passwordSecretRef=LOGIN)
         self.run(lag)
         self.story.world.password(password)
+        if restart:
+            self.run("function")
+            self.story.world.cloud.logins.restart()
+        self.run(later)
+
+    @rule(lag=LAG)
+    def restart_the_provider(self, lag):
+        self.story.world.cloud.logins.restart()
         self.run(lag)
+
+    @rule(again=st.booleans(), lag=LAG)
+    def fail_one_read(self, again, lag):
+        if again:
+            self.story.rebuild()
+        self.story.world.cloud.misread.add(self.story.noun)
+        self.run(lag)
+
+    @rule(lag=LAG)
+    def confirm_what_is_asked(self, lag):
+        self.story.confirm()
+        self.run(lag)
+
+    @rule(lag=LAG)
+    def restore_from_a_backup(self, lag):
+        self.story.restore_from_backup()
+        self.run(lag)
+
+    @rule(owner=one_of(["payments", "billing"]))
+    def start_a_second_cluster(self, owner):
+        self.story.be_joined_by_a_second_cluster(owner=owner)
+
+    @rule()
+    def let_hours_pass(self):
+        self.story.outlast()
 
     @precondition(lambda self: self.story.noun == "bucket")
     @rule(days=one_of([30, 90]), confirmed=one_of([None, "30", "90"]), lag=LAG)
@@ -343,4 +379,16 @@ class Machine(RuleBasedStateMachine):
         story = self.story
         story.edit("store", shareWith=[{"namespace": "reports", "level": offered}] if offered else [])
         story.invite(asked)
+        self.run(lag)
+
+    @precondition(lambda self: self.story.noun == "bucket")
+    @rule(excuse=one_of(["held", "paused"]), left=one_of([None, "Read"]), lag=LAG)
+    def withdraw_from_a_borrower_that_does_not_listen(self, excuse, left, lag):
+        story = self.story
+        self.share("ReadWrite", "ReadWrite", "everything")
+        if excuse == "held":
+            story.blunder("guest", {"owner": None})
+        else:
+            story.pause("guest")
+        story.edit("store", shareWith=[{"namespace": "reports", "level": left}] if left else [])
         self.run(lag)

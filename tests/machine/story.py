@@ -1,13 +1,14 @@
 """Things that happen to a store and the identities that use it, and how the story must end."""
 
 import copy
+import re
 from functools import cache as once
 
 from function.api import names
 from function.engine.paths import dig, put
 from function.local.reconcile import merged
 from function.local.simulation import provider
-from function.local.simulation.cluster import ref_of
+from function.local.simulation.cluster import Ref, ref_of
 from tests.machine import facts
 from tests.machine.invariants import HOLDS
 from tests.machine.watched import WatchedWorld, promise
@@ -22,6 +23,9 @@ ENVIRONMENTS = {"plain": {}, "previews": {"ephemeral": True}, "verified": {"veri
 # Mistakes that would move a live part. A claim that is born under one stays pinned to it.
 _MOVING = {"name", "cluster", "region", "providerConfig", "storageName", "databaseName"}
 _PAST_ANY_GRACE = 1000
+_PAST_ANY_PATIENCE = 4 * 3600
+_ROUNDS_TO_REST = 25
+_AT_REST = ("Ready", "Stalled")
 
 
 def beginning(cloud, noun, origin="new", environment="plain", settled=True):
@@ -50,7 +54,7 @@ class Story:
             "identity": identity(use(store)),
         }
         self.mistakes = {}
-        self.strayed = False
+        self.strayed = self.displaced = False
         self.vanished = {}
         self.world.password()
         self.write("store")
@@ -128,15 +132,79 @@ class Story:
             if facts.policies(body) and facts.lifecycle(body) == "stateless":
                 self.world.cloud.resources.pop(address(body), None)
         self.world.objects.clear()
+        self.world.cloud.logins.restart()
         self.world.password()
         self.edit("environment", **data)
         for role in self.meant:
             self.write(role)
 
+    def confirm(self):
+        """Add the annotations that each held claim's message asks for."""
+        for role in ("store", "spare"):
+            if (handle := self.handle(role)) and (handle.reason or "").endswith("NotConfirmed"):
+                self.edit(role, annotations=dict(re.findall(r'(\S+/confirm-\w+): "([^"]+)"', handle.message)))
+
+    def pause(self, role):
+        if handle := self.handle(role):
+            handle.body["metadata"]["annotations"][names.PAUSED] = "true"
+
+    def restore_from_backup(self):
+        """Crossplane owns the parts again once it has reconciled their claims."""
+        self.recover()
+        self.settle()
+        self.world.restore_from_backup()
+        for handle in self.handles():
+            handle.reconcile()
+
+    def be_joined_by_a_second_cluster(self, **spec):
+        """Apply the store's claim, edited, in another cluster, until both clusters have come to rest."""
+        self.recover()
+        self.settle()
+        if not (mine := self.handle("store")) or not mine.ready:
+            return
+        other = self.world.second_cluster()
+        other.apply(merged(self.world.objects[facts.ENVIRONMENT], {"data": {"cluster": "prod-2"}}))
+        other.apply(self.world.objects[Ref("v1", "Secret", "shop", "login")])
+        other.add(_without_nones(merged(mine.manifest, {"spec": spec})))
+        self.displaced = True
+        for _ in range(_ROUNDS_TO_REST):
+            written = len(self.world.cloud.writes), len(other.cloud.writes)
+            other.tick()
+            self.tick()
+        with promise("a_store_has_one_writer"):
+            assert written == (len(self.world.cloud.writes), len(other.cloud.writes))
+
+    def outlast(self):
+        """Let hours pass with every fault and mistake in place."""
+        for _ in range(6):
+            self.settle()
+            self.world.now += _PAST_ANY_PATIENCE
+            self.tick(2)
+            waiting = [h for h in self.handles() if not facts.paused(h.body) and h.phase not in _AT_REST]
+            if not (waiting := [h for h in waiting if facts.holds(h.body, "Synced")]):
+                break
+        with promise("no_wait_lasts_for_ever"):
+            assert not waiting, f"{waiting[0].state}: {waiting[0].message}"
+        self.world.wait(_PAST_ANY_GRACE)
+        with promise("no_access_outlives_the_environments_consent"):
+            for handle in self.handles():
+                if facts.is_excluded(self.world, handle.body) and not facts.paused(handle.body):
+                    # A grant goes after the Usage that protects it, which a broken provider can hold up.
+                    used = {dig(part, "spec.of.resourceRef.name") for part in self.world.objects.values()}
+                    for key, part in handle.parts.items():
+                        assert part["metadata"]["name"] in used or not facts.grant_prefixes(key, part), key
+
     def recover(self):
         """End every fault of the provider and the API server."""
         world, cloud = self.world, self.world.cloud
-        for faults in (cloud.failing, cloud.frozen, cloud.slow, world.forbidden, world.invalid):
+        for faults in (
+            cloud.failing,
+            cloud.frozen,
+            cloud.slow,
+            cloud.misread,
+            world.forbidden,
+            world.invalid,
+        ):
             faults.clear()
         cloud.resources = self.vanished | cloud.resources
         self.vanished, world.jobs_succeed = {}, True
@@ -167,8 +235,9 @@ class Story:
         for role in [role for role in self.mistakes if self.handle(role)] + ["environment"]:
             self.blunder(role, {})
         # Two rests after a refusal, a store's grace period, and that of the identity which waits for it.
-        for _ in range(5):
-            self.world.wait(_PAST_ANY_GRACE)
+        for seconds in (*[_PAST_ANY_GRACE] * 5, _PAST_ANY_PATIENCE):
+            self.confirm()
+            self.world.wait(seconds)
             if all(map(self._is_at_rest, self.handles())):
                 break
         with promise("a_healthy_cloud_converges"):
@@ -190,7 +259,7 @@ class Story:
             if facts.level_due(world, claim, entry) != entry["level"]:
                 yield "AccessRefused"
             if dig(facts.target(world, claim, entry), "status.phase") != "Ready":
-                yield "TargetMissing"
+                yield from ("TargetMissing", "NoProgress")
         for part in filter(facts.policies, handle.parts.values()):
             if world.cloud.of(part) is None and "Create" not in facts.policies(part):
                 yield "Missing"
@@ -202,9 +271,10 @@ class Story:
         taken = {(p["kind"], p["metadata"]["name"]) for each in others for p in facts.controlled(world, each)}
         if any((entry["kind"], entry.get("name")) in taken for entry in handle.inventory.values()):
             yield "NameTaken"
-        days = claim["spec"].get("expireAfterDays")
-        if days and claim["metadata"]["annotations"].get(names.CONFIRM_EXPIRY) != str(days):
-            yield "ExpiryNotConfirmed"
+        if self.displaced:
+            yield "Displaced"
+        if claim["spec"].get("serviceAccount", {}).get("create") is False:
+            yield "NotAnnotated"
         # Holdfast may not make a login in a store that it has imported or only observes.
         if claim["kind"] != "BucketClaim" and (
             "importName" in claim["spec"] or facts.is_observing(world, claim)

@@ -49,4 +49,4 @@ def test_a_missing_password_does_not_keep_a_claim_writing_to_a_store_it_must_lea
 
     claim.reconcile()
 
-    assert {claim.policies(key) for key in claim.parts if not key.startswith("binding/")} == {("Observe",)}
+    assert {claim.policies(key) for key, part in claim.parts.items() if "spec" in part} == {("Observe",)}

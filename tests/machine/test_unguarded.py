@@ -4,13 +4,17 @@ from dataclasses import replace
 
 import pytest
 
+from function.api import names
+from function.clouds.common import password
 from function.engine import compose, hold, readiness, render, report, retention, slots, waves
 from function.engine.arming import Arming
 from function.engine.blueprint import Form
+from function.engine.consent import Consent
 from function.engine.ownership import Ownership
 from tests.machine.invariants import INVARIANTS
 from tests.machine.story import VERIFY, Story, beginning
 from tests.machine.watched import BrokenError
+from tests.world import database
 
 _POLICIES, _ANNOUNCE = retention.management_policies, report.announce
 
@@ -61,11 +65,11 @@ def adoption_by_name(patch):
 
 
 def consent_unchecked(patch):
-    patch.setattr("function.clouds.common.access._consent", lambda *_: "ReadWrite")
+    patch.setattr("function.clouds.common.access.shared_level", lambda *_: "ReadWrite")
 
 
 def expiries_unchecked(patch):
-    patch.setattr(compose, "check_expiries", lambda *_: None)
+    patch.setattr(compose, "check_confirmed", lambda *_: {})
 
 
 def refusals_never_retried(patch):
@@ -103,7 +107,81 @@ def every_change_deferred(patch):
 
 
 def a_stage_that_raises(patch):
-    patch.setattr(slots, "_matters", lambda slot: 1 / 0)
+    patch.setattr(compose, "schedule", lambda *_: 1 / 0)
+
+
+def confirmations_never_used_up(patch):
+    check = compose.check_confirmed
+    patch.setattr(compose, "check_confirmed", lambda *arguments: check(*arguments) and {})
+
+
+def holds_that_revoke_nothing(patch):
+    patch.setattr(Consent, "revoke", lambda *_: None)
+
+
+def holds_that_keep_every_right(patch):
+    patch.setattr(Consent, "rights", lambda *_: retention.ALL)
+
+
+def shares_forgotten(patch):
+    patch.setattr("function.clouds.common.lending._is_under", lambda *_: False)
+
+
+def nobody_displaced(patch):
+    patch.setattr("function.engine.writers.displaced_by", lambda *_: None)
+
+
+def endless_patience(patch):
+    patch.setattr(compose, "with_patience", lambda _, verdicts, *__, **___: verdicts)
+
+
+def passwords_taken_for_sent(patch):
+    patch.setattr(password.Login, "receipted", False)
+    patch.setattr(password.Receipt, "taken", lambda *_: True)
+
+
+def shorten_an_expiry_twice(story):
+    for days in (30, 90, 30):
+        story.edit("store", annotations={names.CONFIRM_EXPIRY: "30"}, expireAfterDays=days)
+        story.settle()
+
+
+def withdraw_from(story, excuse):
+    story.edit("store", shareWith=[{"namespace": "reports", "level": "Read"}])
+    story.invite("Read")
+    story.settle()
+    excuse()
+    story.edit("store", shareWith=[])
+
+
+def withdraw_from_a_held_borrower(story):
+    withdraw_from(story, lambda: story.blunder("guest", {"owner": None}))
+
+
+def withdraw_from_a_paused_borrower(story):
+    withdraw_from(story, lambda: story.pause("guest"))
+
+
+def exclude_the_namespace(story):
+    story.blunder("environment", {"namespaces": ["elsewhere"]})
+    story.outlast()
+
+
+def start_a_second_cluster(story):
+    story.be_joined_by_a_second_cluster(owner="billing")
+
+
+def wait_for_a_slow_cloud(story):
+    edit_slowly(story)
+    story.outlast()
+
+
+def rotate_across_a_restart(story):
+    story.add("spare", database(passwordSecretRef=story.world.password()))
+    story.settle()
+    story.world.password("the-second-password")
+    story.reconcile("spare")
+    story.world.cloud.logins.restart()
 
 
 def ask_for_deletion(story):
@@ -172,7 +250,19 @@ TWINS = [
     ("ready_means_every_part_is_ready", ready_by_conditions_alone, edit_slowly),
     ("nothing_foreign_is_written", adoption_by_name, give_the_store_away),
     ("nothing_is_granted_unasked", consent_unchecked, ask_without_consent),
-    ("an_expiry_needs_confirming", expiries_unchecked, add_an_expiry),
+    ("a_loss_needs_its_own_confirmation", expiries_unchecked, add_an_expiry),
+    ("a_loss_needs_its_own_confirmation", confirmations_never_used_up, shorten_an_expiry_twice),
+    ("nothing_is_granted_unasked", holds_that_revoke_nothing, withdraw_from_a_held_borrower),
+    ("no_access_outlives_the_environments_consent", holds_that_revoke_nothing, exclude_the_namespace),
+    ("a_hold_takes_rights_away", holds_that_keep_every_right, exclude_the_namespace),
+    (
+        "an_owner_is_not_green_while_a_withdrawn_share_works",
+        shares_forgotten,
+        withdraw_from_a_paused_borrower,
+    ),
+    ("a_store_has_one_writer", nobody_displaced, start_a_second_cluster),
+    ("no_wait_lasts_for_ever", endless_patience, wait_for_a_slow_cloud),
+    ("a_green_claims_secret_logs_in", passwords_taken_for_sent, rotate_across_a_restart),
     ("a_healthy_cloud_converges", refusals_never_retried, be_refused),
     ("a_fixed_point_is_reached", a_counter_in_the_message, do_nothing),
     ("identities_leave_nothing", grants_retained, do_nothing),

@@ -6,8 +6,9 @@ from function.api import names
 from function.engine.paths import dig
 from tests.machine import facts
 from tests.machine.invariants import INVARIANTS, Call
+from tests.machine.ledger import Ledger
 from tests.world import World
-from tests.world.cloud import Cloud, address, kind_of
+from tests.world.cloud import Cloud, address
 
 
 class BrokenError(AssertionError):
@@ -29,8 +30,7 @@ class WatchedCloud(Cloud):
         super().__init__(cluster)
         # The addresses of stores that have been somebody else's all along.
         self.foreign = set()
-        # The shortest expiry that was confirmed, or asked for while there could be no data yet.
-        self.agreed_days = float("inf")
+        self.ledger = Ledger()
         # The addresses of stores that an application has been told of, and that may so hold data.
         self.handed_out = set()
         # Set once nobody deletes or refuses the Usages that order a deletion.
@@ -58,11 +58,10 @@ class WatchedCloud(Cloud):
                 assert facts.lifecycle(part) == "data" or name not in repr(resource), (
                     f"{part['kind']}: {name}"
                 )
-        if read := kind_of(part).expiries:
-            before = read(lambda path: dig(self.of(part), path))
-            with promise("an_expiry_needs_confirming"):
-                for what, days in read(lambda path: dig(resource, path)).items():
-                    assert days >= min(before.get(what, days + 1), self.agreed_days), days
+        with promise("a_loss_needs_its_own_confirmation"):
+            store = resource.get("bucket") or address(part)[2]
+            in_use = any(each[2] == store for each in self.handed_out & self.resources.keys())
+            self.ledger.write(store, self.of(part), resource, in_use=in_use)
         with promise("no_backup_is_restored_over_data"):
             again = dig(resource, "restoreBackupContext") and not dig(self.of(part), "restoreBackupContext")
             assert not (again and verb == "update" and address(part) in self.handed_out)
@@ -79,6 +78,8 @@ class WatchedWorld(World):
         self.preview = bool(data.get("ephemeral"))
         # What each identity, by UID, had been granted when its last Job succeeded.
         self.proven = {}
+        # The namespaces that each bucket claim, by UID, has been seen to share with.
+        self.lent = {}
 
     def controllers(self):
         running = [body for body in self.objects.values() if body["kind"] == "Job" and "status" not in body]
@@ -93,15 +94,15 @@ class WatchedWorld(World):
         for invariant in INVARIANTS:
             with promise(invariant.__name__):
                 invariant(call)
-        self._note_expiry(call)
+        self._note_agreement(call)
+        if not call.held and any("Update" in facts.policies(part) for part in call.stores.values()):
+            shares = {share["namespace"] for share in call.claim["spec"].get("shareWith", ())}
+            self.lent.setdefault(call.claim["metadata"]["uid"], set()).update(shares)
         super().compose(claim, response)
 
-    def _note_expiry(self, call):
-        days = call.claim["spec"].get("expireAfterDays")
-        confirmed = call.claim["metadata"]["annotations"].get(names.CONFIRM_EXPIRY) == str(days)
+    def _note_agreement(self, call):
         in_use = {address(part) for part in call.stores.values()} & self.cloud.handed_out
-        if days and not call.held and (confirmed or not in_use):
-            self.cloud.agreed_days = min(self.cloud.agreed_days, days)
+        self.cloud.ledger.read(call.claim, call.stores.values(), empty=not in_use)
         if any(key.startswith("binding/") for key in call.desired):
             self.cloud.handed_out |= {address(part) for part in call.stores.values()}
 

@@ -7,7 +7,7 @@ from structlog.testing import capture_logs
 
 from function import telemetry
 from function.api.reasons import Reason
-from function.engine import compose
+from function.engine import compose, irreversible
 from function.fn import FunctionRunner
 from tests.shared import ROOT
 from tests.world import World, bucket, database, identity, use
@@ -132,6 +132,9 @@ def test_the_holds_that_start_at_zero_are_those_that_the_code_raises():
     source = "".join(file.read_text() for file in (ROOT / "function").rglob("*.py"))
 
     raised = {Reason[name] for name in re.findall(r"HoldError\(\s*Reason\.(\w+)", source)}
+    raised |= {
+        row.reason for row in vars(irreversible).values() if isinstance(row, irreversible.Irreversible)
+    }
 
     assert raised == set(telemetry.HOLDS)
 

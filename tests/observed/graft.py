@@ -73,6 +73,11 @@ def _renamed(real, own):
     grafted = json.loads(
         text.replace(OWNER_ID, dig(own, f"spec.forProvider.tags.{names.TAG_OWNER_ID}") or "")
     )
+    # The objects are older than the record, which the provider would have written by now.
+    for side, path in (("spec", "forProvider.tags"), ("status", "atProvider.tagsAll")):
+        if tags := dig(grafted[side], path):
+            own_tags = own["spec"]["forProvider"]["tags"].items()
+            tags |= {key: value for key, value in own_tags if key.startswith(names.RECORD_TAGS)}
     ours = copy.deepcopy(own["metadata"])
     for theirs in (names.DIGEST, names.CREATE_PENDING):
         ours["annotations"].pop(theirs, None)

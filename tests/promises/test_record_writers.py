@@ -4,10 +4,10 @@ import copy
 
 import pytest
 
-from function.engine import record
+from function.engine import writers
 from tests.day_two.steps import store
 from tests.promises.steps import retire
-from tests.world import armed, bucket, database
+from tests.world import armed, bucket, cache, database
 
 
 def in_turn(*worlds):
@@ -59,8 +59,19 @@ def test_they_come_to_rest_even_if_the_old_provider_writes_once_more(world, name
     assert (old.state, new.phase) == (("Stalled", "Displaced"), "Ready")
 
 
+def test_a_fight_over_a_caches_user_does_not_keep_the_newer_cluster_from_its_turn(world):
+    old, new = world.up(cache()), world.second_cluster().add(cache(owner="billing"))
+
+    for _ in range(25):
+        world.cloud.writes.clear()
+        new.world.tick()
+        world.tick()
+
+    assert (world.cloud.writes, old.state, new.phase) == ([], ("Stalled", "Displaced"), "Ready")
+
+
 def test_twin_without_turns_they_resize_it_for_ever_and_both_are_green(world, monkeypatch):
-    monkeypatch.setattr(record, "displaced_by", lambda *_: None)
+    monkeypatch.setattr(writers, "displaced_by", lambda *_: None)
     old, new = contested(world, database(), database(size="large"))
 
     assert len(in_turn(world, new.world)) >= 2

@@ -34,7 +34,7 @@ def test_a_new_or_shorter_expiry_is_held_until_it_is_confirmed(world, field, bef
 def test_twin_without_the_check_a_typo_reaches_the_cloud(world, monkeypatch):
     claim = world.up(bucket(expireAfterDays=90))
     world.cloud.writes.clear()
-    monkeypatch.setattr(compose, "check_expiries", lambda *_: None)
+    monkeypatch.setattr(compose, "check_confirmed", lambda *_: {})
 
     assert claim.edit(expireAfterDays=9).settle().ready
     assert world.cloud.writes
@@ -58,21 +58,21 @@ def test_adopting_a_bucket_cannot_slip_an_expiry_in(world):
     world.cloud.writes.clear()
 
     assert world.add(bucket(expireAfterDays=1)).settle().state == HELD
-    assert world.cloud.writes == []
+    assert world.cloud.changes == []
 
 
 @pytest.mark.parametrize(
     ("rule", "held"),
     [
         ({}, False),
-        ({"prefix": "tmp/"}, True),
-        ({"enabled": False}, True),
-        ({"expiration": {"days": 31}}, True),
+        ({"filter": [{"prefix": "tmp/"}]}, True),
+        ({"status": "Disabled"}, True),
+        ({"expiration": [{"days": 31}]}, True),
     ],
 )
 def test_an_adopted_buckets_own_rules_count_if_they_cover_everything(aws, rule, held):
     first = aws.up(bucket(expireAfterDays=30))
-    first.in_cloud("bucket")["lifecycleRule"] = [{"enabled": True, "expiration": {"days": 30}, **rule}]
+    first.in_cloud("lifecycle")["rule"] = [{"status": "Enabled", "expiration": [{"days": 30}], **rule}]
     first.delete()
 
     assert (aws.add(bucket(expireAfterDays=30)).settle().state == HELD) == held

@@ -102,7 +102,7 @@ def test_twin_trusting_the_outputs_grants_anybodys_bucket(world, monkeypatch):
     world.up(bucket())
     monkeypatch.setattr(access, "_resolve", _trusting)
 
-    assert "payroll" in repr(_forge_outputs(world).asked(READ))
+    assert "payroll" in repr(_forge_outputs(world).parts)
 
 
 def _trusting(entry, found, scope, name_length):
@@ -132,7 +132,9 @@ def test_read_is_refused_rather_than_widened(world, make):
 
 def test_storage_in_use_cannot_be_deleted_until_the_grant_is_really_gone(world):
     target, claim = world.up(bucket()), world.up(identity(use(bucket())))
-    assert claim.part(USAGE)["spec"]["by"]["resourceRef"]["name"] == claim.part(READ)["metadata"]["name"]
+    assert claim.part(USAGE)["spec"]["by"]["resourceRef"]["name"] in [
+        claim.part(key)["metadata"]["name"] for key in claim.keys(READ)
+    ]
     assert claim.part(USAGE)["spec"]["replayDeletion"] is False
     world.cloud.failing[READ] = "AccessDenied"
 
@@ -148,7 +150,7 @@ def test_storage_in_use_cannot_be_deleted_until_the_grant_is_really_gone(world):
 def test_twin_dropping_the_usage_with_the_grant_frees_storage_that_is_still_granted(aws, monkeypatch):
     target, claim = aws.up(bucket()), aws.up(identity(use(bucket())))
     aws.cloud.failing[READ] = "AccessDenied"
-    monkeypatch.setattr(waves, "_refers", lambda *_: False)
+    monkeypatch.setattr("function.engine.slots.Slot.refers", lambda *_: False)
 
     claim.edit(access=[]).settle()
 

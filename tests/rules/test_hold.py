@@ -30,6 +30,12 @@ def test_a_claim_that_cannot_be_composed_keeps_everything_and_turns_unready(worl
     assert (claim.state, claim.ready) == (("Stalled", reason), False)
     for part in before[0].values():
         del part["metadata"]["annotations"][names.DIGEST]
+    if reason == "NotAllowed":
+        # A namespace that the environment does not list may no longer write.
+        for key, part in before[0].items():
+            if "spec" in part:
+                part["spec"]["managementPolicies"] = ["Observe"]
+                part["metadata"]["generation"] = claim.part(key)["metadata"]["generation"]
     assert claim.parts == before[0]
     for field in ("outputs", "binding", "inventory", "onDelete"):
         assert claim.status[field] == before[1][field]
@@ -91,11 +97,11 @@ def test_a_claim_recovers_from_a_hold_without_touching_the_cloud(world, storage)
     assert world.cloud.writes == []
 
 
-def test_a_new_claim_is_refused_outright_and_still_says_stalled(world):
-    claim = world.add(bucket(versoning=False))
+def test_a_new_claim_that_is_invalid_gets_no_part_and_says_why_in_its_status(world):
+    claim = world.add(bucket(versoning=False)).reconcile()
 
-    assert 'did you mean "versioning"' in pipeline.fatal(claim.response())
-    assert claim.reconcile().state == (None, "InvalidClaim")
+    assert 'did you mean "versioning"' in claim.status["message"]
+    assert (claim.state, claim.parts) == (("Stalled", "InvalidClaim"), {})
     assert claim.condition("Reconciling")["status"] == "False"
 
 

@@ -2,6 +2,7 @@ from function.api import names
 from function.engine.ownership import Ownership
 from tests.rules.steps import left_by_a_stranger, tags_in_cloud, with_permits
 from tests.world import bucket, identity, use
+from tests.world.cloud import without_record
 
 
 def test_a_strangers_store_is_never_written_to_or_handed_out(world, storage):
@@ -43,15 +44,15 @@ def test_an_untagged_store_gets_the_grace_period_and_the_tag_in_the_message_hand
 
 def test_a_store_handed_to_another_owner_is_kept_but_no_longer_written_to(world):
     claim = world.up(bucket())
-    keys = claim.keys()
+    keys = [key for key in claim.parts if not key.startswith("binding/")]
     world.cloud.slow.add("bucket")
 
     tags_in_cloud(claim, "bucket")[names.TAG_OWNER_ID] = "someone-else"
     world.settle()
 
     assert claim.state == ("Stalled", "NotOwned")
-    assert claim.keys() == keys
-    assert {claim.policies(key) for key in keys if not key.startswith("binding/")} == {("Observe",)}
+    assert claim.keys() == sorted(keys)
+    assert {claim.policies(key) for key in keys} == {("Observe",)}
     assert "owned" not in claim.inventory["bucket"]
     assert "outputs" not in claim.status
 
@@ -82,7 +83,7 @@ def test_the_environments_tags_win_over_the_claims(world):
 
     claim = world.up(bucket(tags={"Cost-Center": "1", "tier": "gold"}))
 
-    tags = tags_in_cloud(claim, "bucket")
+    tags = without_record(tags_in_cloud(claim, "bucket"))
     assert {key: tags[key] for key in tags.keys() - set(names.OWNERSHIP_TAGS)} == {
         "cost-center": "4711",
         "tier": "gold",

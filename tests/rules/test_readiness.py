@@ -72,7 +72,7 @@ EDITS = [
     (cache, {"size": "medium"}),
     (cache, {"owner": "billing"}),
     (database, {"size": "medium"}),
-    (database, {"version": "17"}),
+    (database, {"version": "17", "annotations": {names.CONFIRM_UPGRADE: "17"}}),
     (database, {"storageGB": 50}),
     (database, {"highAvailability": True}),
     (database, {"backupRetentionDays": 14}),
@@ -124,7 +124,7 @@ def test_a_rotated_password_is_unready_until_the_secret_has_it(aws):
     aws.password("second-pass")
 
     assert claim.reconcile().phase == "Updating"
-    assert claim.reconcile().phase == "Ready"
+    assert claim.settle().phase == "Ready"
     assert claim.secret["password"] == "second-pass"
     assert claim.part("binding/")["metadata"]["annotations"][names.DIGEST] == digest, (
         "it must not hash a password"

@@ -47,7 +47,7 @@ def test_a_claim_made_again_finds_its_data(world, storage):
 
     assert second.body["metadata"]["uid"] != uid
     assert second.status["outputs"] == outputs
-    assert world.cloud.writes == []
+    assert world.cloud.changes == []
 
 
 def test_a_renamed_claim_keeps_its_data_through_storage_name(world):
@@ -84,7 +84,7 @@ def test_nor_does_it_when_its_object_is_deleted_too(world):
 
 def test_twin_with_create_it_comes_back_empty(world, monkeypatch):
     claim = world.up(bucket())
-    with_permits(monkeypatch, ownership=Ownership.UNKNOWN)
+    with_permits(monkeypatch, ownership=Ownership.UNKNOWN, may_create=True)
     claim.reconcile()
 
     delete_in_console(claim, "bucket")

@@ -62,7 +62,7 @@ def test_a_restored_backup_is_taken_back(world):
     assert [p["metadata"]["uid"] for p in restored.parts.values()] == [
         p["metadata"]["uid"] for p in parts.values()
     ]
-    assert world.cloud.writes == []
+    assert world.cloud.changes == []
 
 
 def _bring_up_over_a_secret(world):

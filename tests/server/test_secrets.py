@@ -1,4 +1,4 @@
-"""A password reaches the binding Secret and nothing else, whatever goes wrong, even with --debug."""
+"""A password reaches the claim's two Secrets and nothing else, whatever goes wrong, even with --debug."""
 
 import base64
 from urllib.parse import quote
@@ -10,7 +10,7 @@ from function.local.pipeline import fatal
 from tests.server.running import serving
 from tests.world import CLOUDS, World, database
 
-PASSWORD = "tr0ub4dor &/3"
+PASSWORD = "tr0ub4dor &?3"
 SPELLINGS = ("tr0ub4dor", base64.b64encode(PASSWORD.encode()).decode())
 
 
@@ -28,7 +28,8 @@ def claim(request, server):
     assert claim.secret["password"] == PASSWORD
     yield claim
     for response in world.responses:
-        response.desired.resources.pop("binding/orders-database", None)
+        for secret in ("binding/orders-database", "password"):
+            response.desired.resources.pop(secret, None)
     assert not leaked(server.output, claim.body, *world.responses)
 
 

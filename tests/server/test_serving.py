@@ -2,11 +2,12 @@
 
 import os
 import signal
+from datetime import datetime
 
 import grpc
 import pytest
 
-from function import fn
+from function import fn, wire
 from tests.cluster.harness.certificates import write_certificates
 from tests.server.running import PATIENCE, serving
 from tests.world import CLOUDS, World, bucket, cache, database, identity, use
@@ -68,7 +69,8 @@ def test_the_response_is_the_functions_own_and_carries_the_requests_tag(server, 
     request = request_for(bucket("tagged"))
     request.meta.tag = "abc"
     response = server.stub(crossplane).RunFunction(request, timeout=PATIENCE)
-    assert response == fn.run(request, 0)
+    since = wire.plain(response.desired.composite.resource)["status"]["inventory"][0]["waitingSince"]
+    assert response == fn.run(request, datetime.fromisoformat(since).timestamp())
     assert response.meta.tag == "abc"
 
 

@@ -72,6 +72,11 @@ class Cloud:
                 del self.resources[key]
         return gone
 
+    @property
+    def changes(self):
+        """The writes that did more than keep a store's record, as each new writer's first one does."""
+        return [write for write in self.writes if write[0] != "record"]
+
     def kinds(self):
         return sorted(kind for _, kind, *_ in self.resources)
 
@@ -153,7 +158,9 @@ class Cloud:
         return None
 
     def _write(self, verb, part, resource):
-        self.writes.append((verb, address(part)))
+        same = without_record(self.of(part)) == without_record(resource)
+        recording = same and self.of(part) != resource
+        self.writes.append(("record" if recording else verb, address(part)))
         self.resources[address(part)] = resource
 
     def _copy_contents(self, part, resource):
@@ -162,6 +169,12 @@ class Cloud:
         for (*key, instance), inner in list(self.resources.items()):
             if source and instance == source:
                 self.resources.setdefault((*key, address(part)[2]), inner | {"instance": address(part)[2]})
+
+
+def without_record(value):
+    if not isinstance(value, dict):
+        return value
+    return {k: without_record(v) for k, v in value.items() if not k.startswith(names.RECORD_TAGS)}
 
 
 def _overlaid(part, shown):

@@ -1,5 +1,6 @@
 """A BucketClaim on S3."""
 
+from dataclasses import replace
 from typing import Any
 
 from function.api.aws import Aws
@@ -69,7 +70,8 @@ def describe(claim: BucketClaim, scope: Scope[Aws]) -> Blueprint:
         )
 
     bucket_arn = arn(cloud, "s3", name)
-    document = policy(_tls_only(bucket_arn), *denials(shares, bucket_arn, cloud))
+    denied = denials(shares, bucket_arn, cloud)
+    document = policy(_tls_only(bucket_arn), *denied)
     encryption = _encryption(cloud)
     blocks = ("blockPublicAcls", "blockPublicPolicy", "ignorePublicAcls", "restrictPublicBuckets")
     # A setting that is left out stays in force, so "off" is written out.
@@ -83,7 +85,9 @@ def describe(claim: BucketClaim, scope: Scope[Aws]) -> Blueprint:
         ),
         setting("versioning", {"versioningConfiguration": {"status": versioning}}),
         setting("ownership-controls", {"rule": {"objectOwnership": "BucketOwnerEnforced"}}),
-        setting("policy", {"policy": document}, {"policy": SameJson(document)}),
+        replace(
+            setting("policy", {"policy": document}, {"policy": SameJson(document)}), withdraws=bool(denied)
+        ),
         setting("lifecycle", {"rule": _lifecycle_rules(claim)}),
     ]
     facts, keys = {"bucket": name, "region": cloud.region}, key_facts(scope, _keys_in_use(claim, scope))

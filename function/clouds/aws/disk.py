@@ -6,8 +6,9 @@ from typing import Any
 
 from function.api.claims import DatabaseSpec
 from function.api.reasons import Reason
+from function.clouds.common.sections import is_new_choice
 from function.engine.blueprint import HoldError, Part
-from function.engine.expect import AtLeast
+from function.engine.expect import IfShown
 from function.engine.scope import Scope
 
 _MIN_GB, _MAX_GB = 20, 65536
@@ -15,6 +16,7 @@ _MIN_GB, _MAX_GB = 20, 65536
 _STRIPED_GB = 400
 # The least and the most of each.
 _STRIPED_SPEED = {"iops": (12000, 64000), "storageThroughput": (500, 4000)}
+_IOPS_PER_MB = 4
 
 
 def disk(spec: DatabaseSpec, instance_class: str, scope: Scope[Any]) -> dict[str, int]:
@@ -24,6 +26,11 @@ def disk(spec: DatabaseSpec, instance_class: str, scope: Scope[Any]) -> dict[str
     if asked > max(most, shown) and not scope.observing:
         raise HoldError(
             Reason.INVALID_CLAIM, f"spec.storageGB: {instance_class} takes at most {most}. Use a larger size"
+        )
+    if shown > most and is_new_choice(scope, "database", "instanceClass", instance_class):
+        raise HoldError(
+            Reason.INVALID_CLAIM,
+            f"spec.size: {instance_class} takes at most {most} GB; the disk has {shown}. Use a larger size",
         )
     # A new class may have to wait for the maintenance window.
     most = min(most, _largest(scope.shown("database", "instanceClass"), spec.engine))
@@ -37,29 +44,36 @@ def disk(spec: DatabaseSpec, instance_class: str, scope: Scope[Any]) -> dict[str
 
 
 def with_speed(part: Part, scope: Scope[Any]) -> Part:
-    """Give a striped disk a speed that RDS accepts, unless its size has set one. It is never lowered."""
-    if (
-        max(part.fields["allocatedStorage"], _number(scope.shown("database", "allocatedStorage")))
-        < _STRIPED_GB
-    ):
-        return part
+    """Give the disk a speed that RDS accepts: none below the striped size, and from there the least or more.
+
+    A speed that it has is left out, so that the provider keeps it, and does not undo a console edit.
+    """
+    fields = {name: value for name, value in part.fields.items() if name not in _STRIPED_SPEED}
+    expect = {name: value for name, value in part.expect.items() if name not in _STRIPED_SPEED}
+    if _size(part, scope) < _STRIPED_GB:
+        return replace(part, fields=fields, expect=expect)
+    shown = {name: _number(scope.shown("database", name)) for name in _STRIPED_SPEED}
     speed = {
-        field: min(
-            max(least, *(_number(read("database", field)) for read in (scope.shown, scope.in_force))), most
-        )
-        for field, (least, most) in _STRIPED_SPEED.items()
-        if field not in part.fields
+        name: max(least, _number(part.fields.get(name)) or min(shown[name], most))
+        for name, (least, most) in _STRIPED_SPEED.items()
     }
-    expect = {field: AtLeast(value) for field, value in speed.items()}
-    return replace(part, fields={**part.fields, **speed}, expect={**part.expect, **expect})
+    speed["iops"] = max(speed["iops"], _IOPS_PER_MB * speed["storageThroughput"])
+    for name, value in speed.items():
+        if name in part.fields or value != shown[name]:
+            fields[name], expect[name] = value, IfShown(value) if name in part.fields else value
+    return replace(part, fields=fields, expect=expect)
 
 
 def warnings(part: Part, scope: Scope[Any]) -> list[str]:
     """Warn of a disk that can hardly grow any more."""
-    size = max(part.fields["allocatedStorage"], _number(scope.shown("database", "allocatedStorage")))
+    size = _size(part, scope)
     if part.fields["maxAllocatedStorage"] >= 1.1 * size:
         return []
     return [f"The disk has {size} GB, near the most that its machine type takes, and will stop growing"]
+
+
+def _size(part: Part, scope: Scope[Any]) -> int:
+    return max(_number(part.fields["allocatedStorage"]), _number(scope.shown("database", "allocatedStorage")))
 
 
 def _largest(instance_class: object, engine: str) -> int:

@@ -25,6 +25,8 @@ _RDS: dict[str, dict[str, Sequence[int]]] = {
     },
     "mysql": {"5.7": (), "8.0": (46,), "8.4": (5, 6, 7, 8, 9, 10, 11, 13), "9.7": (4,)},
 }
+# These majors are left only as builds such as `11.22-rds.20250220`, which RDS picks for the major alone.
+_LAST = {"11": "11.22", "5.7": "5.7.44"}
 _ELASTICACHE = {
     "valkey": ("7.2", "8.0", "8.1", "8.2", "9.0", "9.1", "9.2"),
     "redis": ("4.0.10", "5.0.6", "6.0", "6.2", "7.0", "7.1"),
@@ -44,12 +46,13 @@ _MEMORY_PER_STEP = {"c": 4, "t": 8, "m": 8, "r": 16, "z": 16, "x": 32}
 def database_version(engine: str, lowest: str, shown: object) -> str | None:
     """Return the version to ask RDS for, or None to leave the instance's alone."""
     majors, major = _RDS[engine], database_major(lowest)
-    minor = version(lowest)[len(version(major)) :][:1]
     if major not in majors:
         offered = rounded_up(major, majors) or lowest
-    elif any(minor):
-        offered = f"{major}.{next((each for each in majors[major] if each >= minor[0]), minor[0])}"
+    elif VersionAtLeast(lowest).holds(major):
+        offered = major
     else:
+        offered = rounded_up(lowest, (f"{major}.{minor}" for minor in majors[major])) or lowest
+    if VersionAtLeast(lowest).holds(_LAST.get(major)):
         offered = major
     return _unless_reached(offered, lowest, shown)
 

@@ -30,13 +30,16 @@ def maintenance_window(section: AwsDatabases) -> dict[str, str]:
 
 def with_backups_apart(part: Part, scope: Scope[Any]) -> Part:
     """Move backups out of the maintenance window. RDS picks their time, and then refuses an overlap."""
-    if not (maintenance := _span(part.fields.get("maintenanceWindow"))):
-        return part
+    maintenance = _span(part.fields.get("maintenanceWindow"))
     if own := _span(part.fields.get("backupWindow")):
-        if _overlap(own, maintenance):
+        maintenance = maintenance or _span(scope.shown(part.key, "maintenanceWindow"))
+        if maintenance and _overlap(own, maintenance) and not scope.observing:
             raise HoldError(
-                Reason.INVALID_ENVIRONMENT, "the size's backupWindow overlaps the maintenance window"
+                Reason.INVALID_ENVIRONMENT,
+                "the size's backupWindow overlaps the maintenance window, which RDS refuses. Move either",
             )
+        return part
+    if not maintenance:
         return part
     if (present := _span(scope.shown(part.key, "backupWindow"))) and not _overlap(present, maintenance):
         return part
@@ -74,6 +77,8 @@ def _span(spelled: object) -> Span | None:
 
 
 def _overlap(daily: Span, weekly: Span) -> bool:
-    return (daily.start - weekly.start) % DAY <= weekly.length or (
-        weekly.start - daily.start
-    ) % DAY <= daily.length
+    """One may start at the very minute at which the other ends."""
+    return any(
+        (later.start - first.start) % DAY < first.length
+        for first, later in ((daily, weekly), (weekly, daily))
+    )

@@ -19,8 +19,8 @@ from function.engine import clock, naming
 from function.engine.blueprint import Part, Pending, Severity
 from function.engine.faults import provider_error
 from function.engine.notes import Delivery
-from function.engine.record import displacement
 from function.engine.scope import Scope
+from function.engine.writers import displacement
 
 COPY = "password"
 # Keys of the copy besides the numbered ones: the last other password that worked, and one that nobody uses.
@@ -106,7 +106,7 @@ def login(ref: SecretKeyRef | None, scope: Scope[Any], receipt: Receipt | None, 
     if not (password := scope.password(ref)):
         absence = f'Secret {ref.name} does not exist or has nothing under "{ref.key}"'
         return _blocked(scope, f"needs a password, but {absence}", Severity.FAILING, Reason.PASSWORD_MISSING)
-    if (rival := scope.record.displaced_by) and _published(scope) - {password}:
+    if (rival := scope.displaced_by) and _published(scope) - {password}:
         message = f"cannot be given its new password. {displacement(rival)}"
         return _blocked(scope, message, Severity.STALLED, Reason.DISPLACED)
     if not receipt or scope.observing:

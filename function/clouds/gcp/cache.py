@@ -103,10 +103,12 @@ def _instance(claim: CacheClaim, scope: Scope[Gcp], name: str) -> Part:
 def _redis_version(lowest: str, running: str) -> str:
     """Return the oldest version that is new enough. Memorystore picks the patch level."""
     wanted = ".".join(lowest.split(".")[:2])
-    if offered := rounded_up(wanted, _VERSIONS):
-        return _VERSIONS[offered]
-    if VersionAtLeast(wanted).holds(running):
+    offered = _VERSIONS.get(rounded_up(wanted, _VERSIONS) or "")
+    # An instance that is new enough is not raised to a rounded version.
+    if VersionAtLeast(wanted).holds(running) and not (offered and VersionAtLeast(offered).holds(running)):
         return running
+    if offered:
+        return offered
     raise HoldError(Reason.INVALID_CLAIM, f"spec.version: Memorystore offers Redis up to {[*_VERSIONS][-1]}")
 
 

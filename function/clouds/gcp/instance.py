@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from function.api import names
 from function.api.claims import DatabaseClaim, DatabaseSpec
 from function.api.cloud import InstanceSize
 from function.api.gcp import Gcp, GcpDatabases
@@ -94,16 +95,19 @@ _RESERVED = (
     *("restoreBackupContext", "pointInTimeRestoreContext", "backupdrBackup", "rootPasswordSecretRef"),
     *("masterInstanceName", "settings.activationPolicy", "settings.userLabels", "settings.finalBackupConfig"),
 )
-# The provider would reset these on an imported instance, and cannot be told to ignore a nested field.
+# The provider would reset these, and cannot be told to ignore a nested field. So the values that an
+# instance has when Holdfast starts to write to it are repeated.
 _NOT_CLAIMED = (
     *("advancedMachineFeatures", "autoUpgradeEnabled", "backupConfiguration.location", "collation"),
     *("denyMaintenancePeriod", "diskAutoresizeLimit", "enableDataplexIntegration", "timeZone"),
     *("enableGoogleMlIntegration", "maintenanceWindow", "passwordValidationPolicy", "retainBackupsOnDelete"),
     *("ipConfiguration.allocatedIpRange", "ipConfiguration.customSubjectAlternativeNames"),
     *("ipConfiguration.enablePrivatePathForGoogleCloudServices", "ipConfiguration.serverCaPool"),
-    "ipConfiguration.serverCertificateRotationMode",
+    *("ipConfiguration.serverCertificateRotationMode", "maintenanceWindow.updateTrack"),
 )
 _SERVICE_CONNECT = "settings.ipConfiguration.pscConfig"
+# The annotation that lists those being repeated.
+_KEPT = f"{names.GROUP}/kept"
 
 
 def instance(claim: DatabaseClaim, scope: Scope[Gcp], name: str) -> Part:
@@ -113,9 +117,8 @@ def instance(claim: DatabaseClaim, scope: Scope[Gcp], name: str) -> Part:
     plain = _plain(spec, scope, name, _settings(spec, size.instance_type, section, scope))
     # A size's flags join the one that Holdfast sets, where any other field of Holdfast's is refused.
     flags = _flags_of(size, spec.size)
-    part = with_size(plain, spec.size, _without_flags(size), _RESERVED)
+    part = _keeping_unclaimed(with_size(plain, spec.size, _without_flags(size), _RESERVED), scope)
     if spec.import_name:
-        part = _keeping_unclaimed(part, scope)
         flags = [*mappings(scope.in_force("database", FLAGS)), *flags]
     part = _with_flags(part, flags, spec)
     if section.apply_changes == "MaintenanceWindow" and section.maintenance_window:
@@ -137,13 +140,15 @@ def _in_window(part: Part, spec: DatabaseSpec, window: Span, more: list[str], sc
     if not store or not store.seen_in_cloud:
         return part
     paths = [*_DISRUPTIVE, *more]
-    # Turning IAM login on restarts nothing, and until then nobody can log in.
-    if spec.engine == "postgres" and not allows_iam(scope):
-        paths.remove(FLAGS)
     if not store.shown(recovery := f"{_BACKUPS}.{_recovery(spec)}"):
         paths += [recovery, f"{_BACKUPS}.transactionLogRetentionDays"]
-    due = changing(part, {path: path for path in paths}, store)
-    return held_back(part, due, store) if due and not window.includes(scope.now) else part
+    if not (due := changing(part, {path: path for path in paths}, store)) or window.includes(scope.now):
+        return part
+    if spec.engine == "postgres" and not allows_iam(scope):
+        # Turning IAM login on restarts nothing, and until then nobody can log in. It goes first, alone.
+        part = _with_flags(part, mappings(store.shown(FLAGS)), spec)
+        del due[FLAGS]
+    return held_back(part, due, store)
 
 
 def _recovery(spec: DatabaseSpec) -> str:
@@ -204,14 +209,14 @@ def _settings(spec: DatabaseSpec, tier: str, section: GcpDatabases, scope: Scope
 
 def _database_version(spec: DatabaseSpec, running: object) -> str:
     """Name the oldest version on offer that is new enough. A later one is for the cloud to judge."""
+    if VersionAtLeast(spec.version).holds(running):
+        return str(running)
     major, patch = database_major(spec.version), (*version(spec.version), 0, 0)[2]
     if spec.engine == "postgres":
-        return f"POSTGRES_{major}" if version(major) >= (10,) else "POSTGRES_9_6"
+        return "POSTGRES_" + (rounded_up(major, ("9.6", "10")) or major).replace(".", "_")
     if major != "8.0" or not patch:
         return "MYSQL_" + (rounded_up(major, _MYSQL) or major).replace(".", "_")
-    if not VersionAtLeast(f"8.0.{patch}").holds(running):
-        patch = next((each for each in _MYSQL_8_0 if each >= patch), patch)
-    return f"MYSQL_8_0_{patch}"
+    return f"MYSQL_8_0_{next((each for each in _MYSQL_8_0 if each >= patch), patch)}"
 
 
 def _flags_of(size: InstanceSize, name: str) -> list[dict[str, Any]]:
@@ -243,14 +248,19 @@ def _with_flags(part: Part, flags: list[dict[str, Any]], spec: DatabaseSpec) -> 
 
 
 def _keeping_unclaimed(part: Part, scope: Scope[Gcp]) -> Part:
-    fields = part.fields
-    for path in (f"settings.{field}" for field in _NOT_CLAIMED):
-        if dig(fields, path) is None and (value := scope.in_force("database", path)):
+    """Repeat the settings that the instance came with. One that Holdfast itself set can be removed again."""
+    paths = [*(f"settings.{field}" for field in _NOT_CLAIMED), _SERVICE_CONNECT]
+    if not scope.imported and scope.writing(part.key):
+        noted = text(scope.observed[part.key].annotations.get(_KEPT)).split()
+        paths = [path for path in paths if path in noted]
+    fields, kept = part.fields, []
+    for path in paths:
+        if dig(fields, path) is None and (value := scope.in_force(part.key, path)):
+            value = [_without_status(each) for each in mappings(value)] if path == _SERVICE_CONNECT else value
             fields = put(fields, path, value)
-    configs = mappings(scope.in_force("database", _SERVICE_CONNECT))
-    if configs and dig(fields, _SERVICE_CONNECT) is None:
-        fields = put(fields, _SERVICE_CONNECT, [_without_status(config) for config in configs])
-    return replace(part, fields=fields)
+            kept.append(path)
+    note = {_KEPT: " ".join(kept)} if kept and not scope.imported else {}
+    return replace(part, fields=fields, annotations={**part.annotations, **note})
 
 
 def _without_status(config: dict[str, Any]) -> dict[str, Any]:

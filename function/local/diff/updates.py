@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from function.api import names
 from function.api.base import IMMUTABLE
-from function.api.claims import Claim
+from function.api.claims import Claim, StorageClaim
 from function.engine import irreversible
 from function.local.diff.changes import Action, Change, edits
 from function.local.diff.side import Side
@@ -32,6 +33,7 @@ def written(old: Side, new: Side, ref: Ref) -> Change:
         return change
     if before:
         _irreversible(change, before, after)
+    _takeover(change, before, after)
     was_armed = before is not None and old.catalog.is_armed(old.manifests[ref])
     if new.catalog.is_armed(manifest) and not was_armed and not new.catalog.is_preview(manifest):
         change.notes.append("it becomes armed: from now on, deleting the claim destroys its data")
@@ -57,3 +59,23 @@ def _irreversible(change: Change, before: Claim, after: Claim) -> None:
             change.notes.append(each.consequence)
         else:
             change.refuse(f"{each.consequence}, so it needs the annotation {each.line(old)}")
+
+
+def _takeover(change: Change, before: Claim | None, after: Claim) -> None:
+    """Only the cluster can see what an import would lose, so the value cannot be checked here."""
+    if not _writes_to_an_import(after):
+        return
+    old, new = (claim and claim.metadata.annotations.get(names.CONFIRM_TAKEOVER) for claim in (before, after))
+    if new and new != old:
+        change.loses_data = True
+        change.notes.append(irreversible.TAKEOVER.consequence.format("what the claim's message has listed"))
+    elif not _writes_to_an_import(before):
+        change.notes.append(
+            f"it takes over an import, and is held for {names.CONFIRM_TAKEOVER} if that would lose anything"
+        )
+
+
+def _writes_to_an_import(claim: Claim | None) -> bool:
+    return (
+        isinstance(claim, StorageClaim) and bool(claim.spec.import_name) and claim.spec.management == "Full"
+    )

@@ -1,0 +1,72 @@
+"""Which of the clusters that hold one store may write to it.
+
+A claim that starts to write tags its data parts with the next turn, and one that sees a later turn than its
+own only observes. Every data part has the tag, since two clusters could fight over an early wave for ever.
+"""
+
+from collections.abc import Sequence
+
+from function.api import names
+from function.api.claims import StorageClaim
+from function.api.environment import Environment
+from function.engine import naming
+from function.engine.blueprint import Kind
+from function.engine.notes import Turn
+from function.engine.observed import Observed
+from function.engine.paths import mapping, text
+
+Stores = Sequence[tuple[Kind, Observed]]
+
+
+def told_to_observe(claim: StorageClaim, environment: Environment) -> bool:
+    """Say whether the claim or its environment asks for `management: Observe`."""
+    management = claim.spec.management or ("Observe" if claim.spec.import_name else "Full")
+    return "Observe" in (management, environment.management)
+
+
+def own_turn(claim: StorageClaim, environment: Environment, stores: Stores) -> Turn | None:
+    """Keep our turn, or take the next. Only a claim that starts to write takes one, so two never fight."""
+    if told_to_observe(claim, environment):
+        return None
+    # Two clusters can have one name, but never one claim.
+    cluster = naming.tag_value(environment.cluster or "unnamed")[:56]
+    writer, latest = f"{cluster}-{naming.digest(claim.metadata.uid, 6)}", _latest(stores)
+    known = [latest, *(store.notes.turn for _, store in stores)]
+    ours = [turn for turn in known if turn and turn.writer == writer]
+    return max(ours, key=_order) if ours else Turn(number=latest.number + 1 if latest else 1, writer=writer)
+
+
+def displaced_by(stores: Stores, turn: Turn | None) -> Turn | None:
+    """Return the later turn that another cluster has taken."""
+    latest = _latest(stores)
+    return latest if turn and latest and _order(latest) > _order(turn) else None
+
+
+def turn_tag(turn: Turn | None) -> dict[str, str]:
+    """Each turn has a tag key of its own, because `atProvider` keeps a key that our provider has removed."""
+    return {f"{names.TAG_WRITER}{turn.number}": turn.writer} if turn else {}
+
+
+def displacement(rival: Turn) -> str:
+    """Tell a displaced claim's owner what has happened."""
+    cluster = rival.writer[:63].rpartition("-")[0]
+    return (
+        f'Cluster "{cluster}" has taken over writing to the store, so this claim only observes it. '
+        "To take it back, set management: Observe, and then Full again"
+    )
+
+
+def _latest(stores: Stores) -> Turn | None:
+    shown = [
+        Turn(number=int(number), writer=text(writer))
+        for kind, store in stores
+        if kind.tags
+        for key, writer in mapping(store.shown(kind.tags.shown)).items()
+        if key.startswith(names.TAG_WRITER) and (number := key.removeprefix(names.TAG_WRITER)).isdecimal()
+    ]
+    noted = filter(None, (store.notes.displaced_by for _, store in stores))
+    return max([*shown, *noted], key=_order, default=None)
+
+
+def _order(turn: Turn) -> tuple[int, str]:
+    return turn.number, turn.writer

@@ -1,0 +1,1 @@
+"""Holdfast sends only what the cloud accepts."""

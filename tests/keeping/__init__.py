@@ -1,0 +1,1 @@
+"""What Holdfast does not set, it does not change."""

@@ -1,0 +1,102 @@
+"""Captured clusters as worlds, and stores that were there before their claim."""
+
+import copy
+import re
+
+import yaml
+
+from function.api import names
+from function.engine.paths import dig, put
+from function.local.simulation.cluster import ref_of
+from tests.day_two.checked import CheckedWorld
+from tests.shared import ROOT
+from tests.world import environment
+from tests.world.cloud import address, kind_of
+from tests.world.handle import Handle
+
+
+def capture(name):
+    """Return a claim and its parts, as Crossplane and the real AWS provider left them."""
+    return list(yaml.load_all((ROOT / f"tests/captures/{name}.yaml").read_text(), yaml.CSafeLoader))
+
+
+def resumed(name, **aws):
+    """Return the claim of a capture, in a world whose cloud has what the provider showed."""
+    world, (claim, *parts) = CheckedWorld("aws"), capture(name)
+    spec, namespace = claim["spec"], claim["metadata"]["namespace"]
+    world.apply(environment("aws", spec["environment"], tags={"cost-center": "4711"}, aws=aws))
+    if ref := spec.get("passwordSecretRef"):
+        world.password(name=ref["name"], namespace=namespace)
+    for body in (claim, *parts):
+        world.apply(body | {"metadata": body["metadata"] | {"ownerReferences": []}})
+        world.objects[ref_of(body)] = body
+        body["metadata"].setdefault("annotations", {})
+    for part in parts:
+        world.cloud.resources[address(part)] = copy.deepcopy(part["status"]["atProvider"])
+    return Handle(world, ref_of(claim))
+
+
+def key_of(claim):
+    """Return the key of a claim's store."""
+    return claim.ref.kind.removesuffix("Claim").lower()
+
+
+def change(claim, values, key=None):
+    """Edit a resource in the cloud's console, by dotted paths."""
+    resource = claim.in_cloud(key or key_of(claim))
+    for path, value in values.items():
+        resource.update(put(resource, path, copy.deepcopy(value)))
+
+
+def tags(claim, key=None):
+    key = key or key_of(claim)
+    return dig(claim.in_cloud(key), kind_of(claim.part(key)).tags.shown)
+
+
+def adopted(world, manifest, values):
+    """Delete a claim, edit its store by hand, and claim that again."""
+    first = world.up(manifest)
+    change(first, values)
+    first.delete()
+    world.settle()
+    return world.add(manifest).settle()
+
+
+def imported(world, manifest, values):
+    """Return a claim that observes a store with these values, which was handed over to it."""
+    scratch = CheckedWorld(world.provider)
+    scratch.password()
+    model = scratch.up(manifest)
+    change(model, values)
+    tags(model).clear()
+    name = model.inventory[key_of(model)]["cloudName"]
+    for (api_version, kind, *place), resource in model.world.cloud.resources.items():
+        if kind == "Bucket" or not kind.startswith("Bucket"):
+            renamed = {field: "legacy" if value == name else value for field, value in resource.items()}
+            world.cloud.resources[api_version, kind, *("legacy" if p == name else p for p in place)] = renamed
+    if (world.provider, manifest["kind"]) == ("aws", "CacheClaim"):
+        manifest = put(manifest, "spec.passwordSecretRef", world.password())
+    claim = world.add(put(manifest, "spec.importName", "legacy")).settle()
+    tags(claim)[names.TAG_OWNER_ID] = re.search(rf"{names.TAG_OWNER_ID}=(\w+)", claim.message)[1]
+    return claim.settle()
+
+
+def confirmed(claim):
+    """Settle a claim, and add the annotations that it then asks for."""
+    asked = re.findall(rf'({names.GROUP}/confirm-\w+): "([^"]+)"', claim.settle().message)
+    return claim.edit(dict(asked)).settle()
+
+
+def taken_over(claim):
+    return confirmed(claim.edit(management="Full"))
+
+
+def unprotected(part, shown):
+    """Return the fields of `shown` that a part's spec neither repeats nor tells the provider to leave."""
+    spec = part["spec"]
+    return {
+        path
+        for path, value in shown.items()
+        if (asked := dig(spec["forProvider"], path)) != value
+        and (asked is not None or path not in spec.get("initProvider", {}))
+    }
