@@ -1,4 +1,4 @@
-"""An RDS disk's size, ceiling and speed. The limits are those of the RDS User Guide, "DB instance storage"."""
+"""An RDS disk's size, ceiling and speed. The limits are from the RDS User Guide, "DB instance storage"."""
 
 import re
 

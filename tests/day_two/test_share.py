@@ -3,6 +3,7 @@
 import pytest
 
 from function.clouds.common import access
+from function.engine.readiness import REVERT_SECONDS
 from tests.day_two.steps import GRACE, can_write, cloud_name, grants
 from tests.world import bucket, cache, database, environment, identity, use
 from tests.world.world import InUseError
@@ -117,6 +118,7 @@ def test_consent_given_again_restores_the_grant(world):
     owner, claim = _withdraw(world, shareWith=None)
 
     owner.edit(shareWith=[{"namespace": "reports", "level": "ReadWrite"}]).settle()
+    world.wait(REVERT_SECONDS)
 
     assert (claim.ready, can_write(world, cloud_name(owner))) == (True, True)
 

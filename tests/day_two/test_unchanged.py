@@ -54,6 +54,9 @@ PINNED = {
             roles/iam.workloadIdentityUser OCUDL
         access/bucket/invoices/read/cea80388 checkout-access-bucket-invoices-read-cea80388-92a37044019d3e34
             roles/storage.objectViewer OCUDL
+        access/bucket/invoices/read/metadata/3f9f260f
+            checkout-access-bucket-invoices-read-metadata-197efd2d96a03523
+            roles/storage.legacyBucketReader OCUDL
         access/bucket/invoices/write/f38a7a4e
             checkout-access-bucket-invoices-write-f38a7a4e-3d7a9ae06bfd13ea roles/storage.objectUser OCUDL
         access/bucket/invoices/usage/e53e1f25
@@ -72,6 +75,7 @@ PINNED = {
         role/c555ae60 checkout-role-c555ae60-a84719ba8c47c0f7 roles/cloudtrace.agent OCUDL
         order/c9f904aa checkout-order-c9f904aa-0555628c045371a6 - -
         order/f139b7c7 checkout-order-f139b7c7-4327d8a0571b55e0 - -
+        order/fdf721d9 checkout-order-fdf721d9-b4f156e6307d3055 - -
         order/34800941 checkout-order-34800941-00d4159cc1019cd4 - -
         order/5270c3b0 checkout-order-5270c3b0-9e0787f4d550ddc2 - -
         order/fad9b667 checkout-order-fad9b667-1a07b04fca7e0275 - -

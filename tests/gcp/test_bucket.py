@@ -97,22 +97,26 @@ def test_only_a_rule_that_deletes_everything_of_an_age_counts_as_an_expiry(rules
     assert storage.BUCKET.levels({"lifecycleRule": rules}.get) == expiries
 
 
-def _object_deleted_by_hand(world):
+def _object_deleted_by_hand(world, days=30):
     claim = world.up(bucket(expireAfterDays=30))
     claim.delete_part("bucket")
     world.controllers()
-    return claim.settle()
+    return claim.edit(expireAfterDays=days).settle()
 
 
 def test_an_expiry_in_force_needs_no_confirmation_when_the_object_is_made_again(world):
     assert _object_deleted_by_hand(world).ready
 
 
-def test_twin_written_to_before_it_is_read_the_bucket_asks_for_one(world, monkeypatch):
+def test_a_shorter_one_does(world):
+    assert _object_deleted_by_hand(world, days=1).reason == "ExpiryNotConfirmed"
+
+
+def test_twin_written_to_before_it_is_read_the_bucket_takes_it_unconfirmed(world, monkeypatch):
     decide = retention._store_permit
     monkeypatch.setattr(retention, "_store_permit", lambda *a, **k: replace(decide(*a, **k), unread=False))
 
-    assert _object_deleted_by_hand(world).reason == "ExpiryNotConfirmed"
+    assert _object_deleted_by_hand(world, days=1).ready
 
 
 def test_a_key_is_waited_for_and_is_removed_by_leaving_out_its_whole_block(world):

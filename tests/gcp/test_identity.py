@@ -237,17 +237,18 @@ def test_a_set_takes_no_resource_since_its_roles_cover_the_project(world):
 def _store_passed_to_another_claim(world):
     """Return the identity once its entry has moved, and whether two parts ever held one member."""
     name = world.up(bucket()).status["outputs"]["bucket"]
-    claim = world.up(identity(use(bucket())))
+    # Left running, it would have revoked the old entry before the new one is written.
+    claim = world.up(identity(use(bucket()))).edit({names.PAUSED: "true"})
     world.cloud.slow.add("bucket")
     successor = bucket("bills", importName=name)
     successor_claim = world.add(successor).settle()
     successor_claim.in_cloud("bucket")["effectiveLabels"][names.TAG_OWNER_ID] = ""
     hand_over(successor_claim)
 
-    claim.edit(access=[use(bucket()), use(successor)]).settle()
-    entries = [
-        json.dumps(part["spec"]["forProvider"], sort_keys=True) for part in of_kind(claim, "IAMMember")
-    ]
+    claim.edit({names.PAUSED: None}, access=[use(bucket()), use(successor)]).reconcile()
+    # The old part counts while it terminates: that is when it revokes the entry.
+    held = (part for ref, part in world.objects.items() if ref.kind.endswith("IAMMember"))
+    entries = [json.dumps(part["spec"]["forProvider"], sort_keys=True) for part in held]
     world.cloud.writes.clear()
     return claim.edit(access=[use(successor)]).settle(), len(set(entries)) < len(entries)
 

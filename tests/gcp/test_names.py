@@ -44,7 +44,7 @@ def scope_of(manifest, **data):
 
 
 def first_part(manifest, **data):
-    return CATALOG.describe(scope_of(manifest, **data)).waves[0][0]
+    return next(wave[0] for wave in CATALOG.describe(scope_of(manifest, **data)).waves if wave)
 
 
 @seeded

@@ -16,7 +16,7 @@ class Decisions:
     always: str
     # Holdfast's when the claim or the environment calls for it, or until the store exists.
     at_times: str = ""
-    # The provider would reset it, so `initProvider` lists it. Each has a value that somebody could have chosen.
+    # The provider would reset it, so `initProvider` lists it. Each has a value that a person might pick.
     left_alone: dict = field(default_factory=dict)
     # The same inside a block, which `initProvider` does not reach, so `forProvider` repeats the value.
     repeated: dict = field(default_factory=dict)
@@ -74,7 +74,8 @@ AWS = {
             "snapshotRetentionLimit": 14,
             "userGroupIds": ["app-users"],
         },
-        computed="""autoMinorVersionUpgrade clusterMode dataTieringEnabled globalReplicationGroupId ipDiscovery
+        computed="""autoMinorVersionUpgrade clusterMode dataTieringEnabled globalReplicationGroupId
+        ipDiscovery
         maintenanceWindow networkType nodeGroupConfiguration numNodeGroups parameterGroupName
         replicasPerNodeGroup securityGroupNames snapshotWindow transitEncryptionMode""",
         unread="""authTokenSecretRef authTokenUpdateStrategy autoGenerateAuthToken finalSnapshotIdentifier
@@ -105,7 +106,8 @@ AWS = {
             "storageEncrypted": True,
         },
         computed="""availabilityZone backupTarget caCertIdentifier characterSetName databaseInsightsMode
-        domainFqdn engineLifecycleSupport identifierPrefix licenseModel monitoringRoleArn ncharCharacterSetName
+        domainFqdn engineLifecycleSupport identifierPrefix licenseModel monitoringRoleArn
+        ncharCharacterSetName
         networkType optionGroupName parameterGroupName performanceInsightsKmsKeyId
         performanceInsightsRetentionPeriod port replicaMode timezone""",
         unread="autoGeneratePassword blueGreenUpdate deleteAutomatedBackups s3Import upgradeStorageConfig",
@@ -114,7 +116,8 @@ AWS = {
 
 GCP = {
     "bucket": Decisions(
-        "project labels forceDestroy uniformBucketLevelAccess publicAccessPrevention versioning lifecycleRule",
+        """project labels forceDestroy uniformBucketLevelAccess publicAccessPrevention versioning
+        lifecycleRule""",
         at_times="location softDeletePolicy encryption",
         left_alone={
             "autoclass": {"enabled": True},

@@ -14,6 +14,8 @@ from tests.world import environment
 from tests.world.cloud import address, kind_of
 from tests.world.handle import Handle
 
+CAPTURED_IN = {"cluster": "prod-eu-1", "tags": {"cost-center": "4711"}}
+
 
 def capture(name):
     """Return a claim and its parts, as Crossplane and the real AWS provider left them."""
@@ -24,7 +26,7 @@ def resumed(name, **aws):
     """Return the claim of a capture, in a world whose cloud has what the provider showed."""
     world, (claim, *parts) = CheckedWorld("aws"), capture(name)
     spec, namespace = claim["spec"], claim["metadata"]["namespace"]
-    world.apply(environment("aws", spec["environment"], tags={"cost-center": "4711"}, aws=aws))
+    world.apply(environment("aws", spec["environment"], **CAPTURED_IN, aws=aws))
     if ref := spec.get("passwordSecretRef"):
         world.password(name=ref["name"], namespace=namespace)
     for body in (claim, *parts):

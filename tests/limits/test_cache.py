@@ -57,7 +57,7 @@ def test_twin_caching_everything_freezes_the_grace_period_and_keeps_passwords(mo
     _cache_everything(monkeypatch)
     server = Server()
 
-    assert any(True for _ in _changed_responses(server))
+    assert list(_changed_responses(server))
     assert base64.b64encode(PASSWORD.encode()) in server.stored()
 
 

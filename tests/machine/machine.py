@@ -188,6 +188,8 @@ class Machine(RuleBasedStateMachine):
         self.story.confirm()
         self.run(lag)
 
+    # A restored preview has a new UID, and so is held for a new name.
+    @precondition(lambda self: not self.story.world.preview)
     @rule(lag=LAG)
     def restore_from_a_backup(self, lag):
         self.story.restore_from_backup()

@@ -86,7 +86,7 @@ EXPECTED = {
     "s3-lifecycle.settled-unseeded": ready(),
     "s3-lifecycle.settled-over-aws-defaults": ready(),
     "s3-lifecycle.updated": ready(),
-    "s3-lifecycle.rule-removed": ready(),
+    "s3-lifecycle.rule-removed": ready(unlike_any_claim="it expires old versions but keeps their markers"),
     "s3-lifecycle.adopting": waiting("is not ready yet"),
     "s3-lifecycle.empty-rules": failing("ProviderError", "missing required field"),
     "s3-lifecycle.one-rule": ONE_RULE,

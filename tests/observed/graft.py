@@ -16,6 +16,7 @@ from function.engine.paths import dig
 from function.local.simulation.cluster import ref_of
 from tests.shared import shared
 from tests.world import World, armed, bucket, cache, database, identity
+from tests.world.cloud import RECORD
 
 ACCOUNT = "123456789012"
 OWNER_ID = "3f9a1c7e5b2d"
@@ -77,10 +78,13 @@ def _renamed(real, own):
     for side, path in (("spec", "forProvider.tags"), ("status", "atProvider.tagsAll")):
         if tags := dig(grafted[side], path):
             own_tags = own["spec"]["forProvider"]["tags"].items()
-            tags |= {key: value for key, value in own_tags if key.startswith(names.RECORD_TAGS)}
+            tags |= {key: value for key, value in own_tags if key.startswith(RECORD)}
     ours = copy.deepcopy(own["metadata"])
     for theirs in (names.DIGEST, names.CREATE_PENDING):
         ours["annotations"].pop(theirs, None)
+    if notes := ours["annotations"].get(names.NOTES):
+        # It would name the time of another creation than the real one's.
+        ours["annotations"][names.NOTES] = re.sub(r'"createAttempt":"[^"]*",', "", notes)
     metadata = grafted["metadata"]
     metadata["annotations"] = ours["annotations"] | metadata.get("annotations", {})
     metadata |= {field: ours[field] for field in ("name", "labels", "ownerReferences", "creationTimestamp")}

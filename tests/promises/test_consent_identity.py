@@ -91,7 +91,7 @@ DEFAULT = {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "d
 
 @pytest.fixture(params=["aws", "gcp"])
 def linking(request):
-    """A world in which a cloud resource, and not an annotation, gives a ServiceAccount's pods the identity."""
+    """A world in which a cloud resource, not an annotation, gives a ServiceAccount's pods the identity."""
     section = {"aws": {"oidcIssuer": None, "podIdentityCluster": "prod-1"}} if request.param == "aws" else {}
     world = World(request.param, **section)
     world.apply(DEFAULT)

@@ -12,6 +12,7 @@ from function.local.simulation.cluster import set_condition
 from tests.world.logins import NOT_STORED, Logins, RefusedError
 
 TOKEN = "cloud"
+RECORD = (*names.RECORD_TAGS, names.TAG_WRITER)
 _SUPPORTED = {"O", "OC", "OU", "OCU", "OCD", "OCUD", "OCUDL"}
 # The cloud fills these in, and keeps them when a spec leaves them out.
 _CLOUDS_OWN = (
@@ -174,7 +175,7 @@ class Cloud:
 def without_record(value):
     if not isinstance(value, dict):
         return value
-    return {k: without_record(v) for k, v in value.items() if not k.startswith(names.RECORD_TAGS)}
+    return {k: without_record(v) for k, v in value.items() if not k.startswith(RECORD)}
 
 
 def _overlaid(part, shown):
@@ -187,6 +188,7 @@ def _overlaid(part, shown):
 
 def _keeping_own(existing, wanted, part):
     """An update leaves alone the state, a disk that has grown, and what only creation sets."""
+    asked = part["spec"]["forProvider"]
     kind, left_alone = kind_of(part), dict(part["spec"].get("initProvider", {}))
     theirs = {k: v for k, v in existing.get("tagsAll", {}).items() if k in left_alone.get("tags", ())}
     if left_alone.pop("tags", None):
@@ -196,10 +198,10 @@ def _keeping_own(existing, wanted, part):
         others = existing.get("effectiveLabels", {}).keys() - existing.get("labels", {}).keys()
         kept_labels = {key: existing["effectiveLabels"][key] for key in others}
         wanted = wanted | {"effectiveLabels": kept_labels | wanted["effectiveLabels"]}
-    kept = [*kind.immutable, *left_alone, *(field for field in _CLOUDS_OWN if field not in wanted)]
+    kept = [*kind.immutable, *left_alone, *(field for field in _CLOUDS_OWN if field not in asked)]
     if "tagsAll" in wanted:
         kept.append("lifecycleRule")
-    if kind.states and dig(part["spec"]["forProvider"], kind.states.path) is None:
+    if kind.states and dig(asked, kind.states.path) is None:
         kept.append(kind.states.path)
     if "engineVersion" not in wanted:
         kept.append("engineVersionActual")

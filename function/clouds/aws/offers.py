@@ -48,12 +48,10 @@ def database_version(engine: str, lowest: str, shown: object) -> str | None:
     majors, major = _RDS[engine], database_major(lowest)
     if major not in majors:
         offered = rounded_up(major, majors) or lowest
-    elif VersionAtLeast(lowest).holds(major):
+    elif VersionAtLeast(lowest).holds(_LAST.get(major, major)):
         offered = major
     else:
         offered = rounded_up(lowest, (f"{major}.{minor}" for minor in majors[major])) or lowest
-    if VersionAtLeast(lowest).holds(_LAST.get(major)):
-        offered = major
     return _unless_reached(offered, lowest, shown)
 
 
