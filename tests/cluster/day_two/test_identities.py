@@ -11,6 +11,8 @@ pytestmark = pytest.mark.side_by_side
 
 VERIFY = {"image": "registry.example.com/verify:1", "command": ["verify"]}
 WHEN = "2026-03-01T09:30:00Z"
+# On GCP one role reads the objects and another the bucket itself.
+READ_GRANTS = {"aws": 1, "gcp": 2}
 
 
 @pytest.mark.parametrize("cloud", ["aws", "gcp"])
@@ -23,7 +25,7 @@ def test_withdrawing_a_share_revokes_it_and_frees_the_bucket(plane, cloud):
             owner.claim("BucketClaim", shareWith=consent),
             borrower.claim("IdentityClaim", access=[entry], permissionSets=[]),
         )
-        assert len(bucket_grants(owner, identity, bucket)) == 1
+        assert len(bucket_grants(owner, identity, bucket)) == READ_GRANTS[cloud]
         assert refusal(lambda: owner.kube.delete(bucket)).status == 409
 
         # Nothing touches the identity: Crossplane has to come back to it by itself.

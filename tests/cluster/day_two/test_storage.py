@@ -2,7 +2,6 @@
 
 import base64
 import json
-import re
 import subprocess
 import sys
 
@@ -18,7 +17,7 @@ from tests.cluster.harness.provider.gcp import stores
 from tests.cluster.harness.provider.service import Managed
 from tests.cluster.harness.team import Team, cloud_name, stalled_reason
 from tests.cluster.harness.waiting import until
-from tests.cluster.proofs.steps import CONTENTS, delete_everything, filled
+from tests.cluster.proofs.steps import CONTENTS, delete_everything, filled, owner_tag
 
 pytestmark = pytest.mark.side_by_side
 
@@ -40,11 +39,8 @@ def test_an_import_is_observed_without_a_write_and_then_handed_to_full(plane, cl
         by_hand(team, "create", name, {"team": "legacy"})
         team.cloud.put_object(name, "old.txt", "kept")
         claim = team.claim("BucketClaim", importName=name)
-        team.kube.apply(claim)
-        advice = team.stalled(claim, "NotOwned")["status"]["message"]
 
-        owner_id = re.search(rf"{names.TAG_OWNER_ID}=(\w+)", advice)[1]
-        by_hand(team, "update", name, {"team": "legacy", names.TAG_OWNER_ID: owner_id})
+        by_hand(team, "update", name, {"team": "legacy", **owner_tag(team, claim)})
         team.provider.poll(team.namespace)
         [observed] = team.ready(claim)
 

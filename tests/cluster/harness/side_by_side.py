@@ -9,7 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-AT_ONCE = 10
+from tests.cluster.harness.provider.real import PROGRAM
+
+# With a real provider, more of the time is spent waiting.
+AT_ONCE = 30 if PROGRAM else 10
 MARK = "side_by_side"
 _STARTED = pytest.StashKey[dict]()
 

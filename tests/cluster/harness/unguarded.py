@@ -5,6 +5,8 @@ guard in an annotation.
 """
 
 import argparse
+import json
+import re
 import time
 
 from crossplane.function import resource, runtime
@@ -41,6 +43,10 @@ def managed(response, *lifecycles):
             part, "spec", "forProvider"
         ):
             yield part["spec"]
+
+
+def notes(part):
+    return json.loads(dig(part, "metadata", "annotations", names.NOTES, default="{}"))
 
 
 def usages(response):
@@ -83,6 +89,65 @@ def confirmation(request):
         metadata = claim["metadata"]
         metadata["annotations"][names.CONFIRM_DESTROY] = f"{metadata['namespace']}/{metadata['name']}"
     return call(request)
+
+
+@guard
+def provenance(request):
+    """A store counts as this claim's creation once the provider has tried to create it."""
+    for part in edited(*request.observed.resources.values()):
+        maker = dig(part, "spec", "forProvider", "tags", names.TAG_CREATED_BY)
+        shown = dig(part, "status", "atProvider", "tagsAll")
+        if maker and shown and names.CREATE_PENDING in part["metadata"]["annotations"]:
+            shown[names.TAG_CREATED_BY] = maker
+    return call(request)
+
+
+@guard
+def using_up(request):
+    """A store does not remember which confirmations it has seen."""
+    for part in edited(*request.observed.resources.values()):
+        if (noted := notes(part)).get("facts"):
+            noted["facts"][names.TAG_CONFIRMED] = "none"
+            part["metadata"]["annotations"][names.NOTES] = json.dumps(noted)
+    return call(request)
+
+
+@guard
+def takeover(request):
+    """`management: Full` needs no annotation."""
+    messages = " ".join(condition.message for condition in call(request).conditions)
+    if asked := re.search(rf'{names.CONFIRM_TAKEOVER}: "(.*?)"', messages):
+        for claim in edited(request.observed.composite):
+            claim["metadata"]["annotations"][names.CONFIRM_TAKEOVER] = asked[1]
+    return call(request)
+
+
+@guard
+def receipt(request):
+    """A database's password goes alone, and counts as taken once the provider's object refers to it."""
+    for part in edited(*request.observed.resources.values()):
+        reference = dig(part, "spec", "forProvider", "passwordSecretRef")
+        if reference and (shown := dig(part, "status", "atProvider")):
+            number = int(reference["key"])
+            shown |= {"passwordWoVersion": number, "passwordPolicy": {"allowedFailedAttempts": number}}
+    response = call(request)
+    for part in edited(*response.desired.resources.values()):
+        fields = dig(part, "spec", "forProvider", default={})
+        fields.pop("passwordPolicy", None)
+        if fields.pop("passwordWoVersion", None):
+            fields["passwordSecretRef"] = fields.pop("passwordWoSecretRef")
+    return response
+
+
+@guard
+def keeping(request):
+    """A spec has only what Holdfast sets."""
+    response = call(request)
+    for part in edited(*response.desired.resources.values()):
+        part.get("spec", {}).pop("initProvider", None)
+        for key in notes(part).get("theirTags", {}):
+            part["spec"]["forProvider"]["tags"].pop(key, None)
+    return response
 
 
 @guard

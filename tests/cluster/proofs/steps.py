@@ -1,7 +1,12 @@
 """Steps that several proofs take."""
 
+import re
+import time
+
+from function.api import names
 from tests.cluster.harness.kube import ApiError
 from tests.cluster.harness.objects import dig
+from tests.cluster.harness.provider.real import PROGRAM
 from tests.cluster.harness.team import STORAGE, cloud_name
 from tests.cluster.harness.waiting import until
 
@@ -11,6 +16,8 @@ GRANT_KINDS = {
     "gcp": ("BucketIAMMember", "ProjectIAMMember", "ServiceAccountIAMMember"),
 }
 BUCKET_GRANT = {"aws": "RolePolicy", "gcp": "BucketIAMMember"}
+# Longer than the provider leaves between two rounds of a write loop. The real one waits a minute for RDS.
+SILENCE = 75 if PROGRAM else 5
 
 
 def shop(team):
@@ -67,3 +74,30 @@ def reported(team, claim):
         return dig(found, "status", "observedGeneration") == found["metadata"]["generation"]
 
     return team.kube.wait(claim, current, "reported on")
+
+
+def owner_tag(team, claim):
+    """Apply a claim that imports, and return the tag that its message asks the store's owner to add."""
+    team.kube.apply(claim)
+    advice = team.stalled(claim, "NotOwned")["status"]["message"]
+    return {names.TAG_OWNER_ID: re.search(rf"{names.TAG_OWNER_ID}=(\w+)", advice)[1]}
+
+
+def annotation_asked_for(claim, annotation):
+    """Return the annotation that a held claim's message gives."""
+    return {annotation: re.search(rf'{annotation}: "(.*?)"', claim["status"]["message"])[1]}
+
+
+def comes_to_rest(team):
+    """Wait for a silence after a poll, in which the provider writes nothing and no part's spec changes."""
+
+    def activity():
+        return team.cloud_writes, {p["metadata"]["name"]: p["metadata"]["generation"] for p in team.parts()}
+
+    def silent():
+        before = activity()
+        team.provider.poll(team.namespace)
+        time.sleep(SILENCE)
+        return activity() == before
+
+    until(silent, lambda: f"the provider to rest: {team.cloud_writes[-5:]}, {activity()[1]}")

@@ -2,12 +2,24 @@
 
 import pytest
 
+from function.api import names
 from tests.cluster.harness.team import Team, cloud_name
 from tests.cluster.harness.waiting import until
 from tests.cluster.proofs import SCENARIO
 from tests.cluster.proofs.steps import CONTENTS, GRANT_KINDS, bucket_grants, delete_everything, filled, shop
 
 pytestmark = SCENARIO
+
+
+def but_for_the_writer(value):
+    """Return what the cloud holds, without the tag by which each new claim takes its turn to write."""
+    if isinstance(value, list):
+        return list(map(but_for_the_writer, value))
+    if isinstance(value, dict):
+        return {
+            key: but_for_the_writer(v) for key, v in value.items() if not key.startswith(names.TAG_WRITER)
+        }
+    return value
 
 
 @pytest.mark.parametrize("how", ["Background", "Foreground", "Namespace"])
@@ -17,6 +29,7 @@ def test_deleting_the_shop_removes_its_identity_and_keeps_its_data_for_the_next_
         bucket = filled(team, team.claim("BucketClaim"))
         before = [team.store(claim) for claim in storage]
         assert all(before)
+        assert {claim["status"]["origin"] for claim in storage} == {"Created"}
         assert bucket_grants(team, identity, storage[0])
         # Slow revocations, so that nothing comes out right only because it was quick.
         for kind in GRANT_KINDS[cloud]:
@@ -36,7 +49,8 @@ def test_deleting_the_shop_removes_its_identity_and_keeps_its_data_for_the_next_
         team.kube.apply(team.home)
         successors = team.bring_up(*shop(team)[:3])
 
-        assert [team.store(claim) for claim in successors] == before
+        assert but_for_the_writer([team.store(claim) for claim in successors]) == but_for_the_writer(before)
+        assert {claim["status"]["origin"] for claim in successors} == {"Adopted"}
         assert team.cloud.objects(cloud_name(successors[0])) == CONTENTS
         assert [claim["status"]["outputs"] for claim in successors] == [
             c["status"]["outputs"] for c in storage
