@@ -175,7 +175,7 @@ def test_the_login_still_works_after_a_database_claim_is_deleted_and_made_again(
 
     assert world.up(manifest).secret == secret
     assert ("password" in secret) == own_password
-    assert not [write for write in world.cloud.writes if write[0] != "update"]
+    assert not [write for write in world.cloud.writes if write[0] not in ("update", "record")]
     assert "autoGeneratePassword" not in first.asked("database")
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from function.api.base import Label, Model, Text
+from function.api.base import AWS_REGION_PATTERN, Label, Model, Text
 from function.api.cloud import Cloud, Databases, InstanceSize, PermissionSet
 from function.api.errors import suggest
 
@@ -104,6 +104,9 @@ class Aws(Cloud):
     # The provider never sees such a tag as set, and writes it again several times a second.
     takes_empty_tags = False
 
+    region: str = Field(
+        max_length=32, pattern=AWS_REGION_PATTERN, description="The region, such as `eu-west-1`."
+    )
     account_id: str = Field(pattern=r"^[0-9]{12}$", description="The account's twelve digits, in quotes.")
     permissions_boundary: PolicyArn | None = Field(
         None, description="The boundary that every role gets. Needed for identities."
@@ -138,6 +141,8 @@ class Aws(Cloud):
         # S3 accepts such a key as a bucket's default, and then fails every upload.
         if self.kms_key_arn and (region := self.kms_key_arn.split(":")[3]) != self.region:
             raise ValueError(f"kmsKeyArn is in {region}, but a store can use only a key in {self.region}")
+        if self.kms_key_arn and self.kms_key_arn.split(":")[1] != self.partition:
+            raise ValueError(f"kmsKeyArn must start with arn:{self.partition}: in {self.region}")
         return self
 
     @model_validator(mode="after")

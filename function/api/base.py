@@ -58,6 +58,8 @@ def _tag_keys(tags: dict[str, str]) -> dict[str, str]:
     return tags
 
 
+AWS_REGION_PATTERN = r"^[a-z]+(-[a-z]+)+-[0-9]+$"
+GCP_REGION_PATTERN = r"^[a-z]+-[a-z]+[0-9]+$"
 LABEL_PATTERN = r"^[a-z0-9]([a-z0-9-]*[a-z0-9])?$"
 NAME_PATTERN = r"^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$"
 

@@ -68,7 +68,7 @@ class Cloud(Model):
     provider: ClassVar[str]
     takes_empty_tags: ClassVar[bool] = True
 
-    region: str = Field(max_length=32, pattern=r"^[a-z]+(-[a-z0-9]+)+$", description="The region.")
+    region: str
     provider_config: LongName = Field("default", description="The ClusterProviderConfig to use.")
 
     @property

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from function.api.base import Label, Model, Text
+from function.api.base import GCP_REGION_PATTERN, Label, Model, Text
 from function.api.cloud import Cloud, Databases, PermissionSet, Size
 
 
@@ -60,6 +60,9 @@ class Gcp(Cloud):
 
     provider = "gcp"
 
+    region: str = Field(
+        max_length=32, pattern=GCP_REGION_PATTERN, description="The region, such as `europe-west1`."
+    )
     project: Project = Field(description="The project's id.")
     project_number: Annotated[str, Field(pattern=r"^[1-9][0-9]{0,14}$")] | None = Field(
         None, description="The project's number, in quotes. Needed for buckets, whose names are global."

@@ -54,6 +54,7 @@ TAG_LOGIN = "holdfast-login"
 TAG_KEY = "holdfast-key-"  # followed by a hash of the value, a key's ARN
 RECORD_TAGS = (TAG_CREATED_BY, TAG_RESTORED_FROM, TAG_CONFIRMED, TAG_DATABASE, TAG_LOGIN, TAG_KEY)
 TAG_WRITER = "holdfast-writer-"  # followed by the number of the writer's turn
+TAG_RESTORE = "holdfast-restore"  # "pending" until a Cloud SQL backup is in
 TAG_REVERTED = "holdfast-reverted"
 
 STORAGE_PREFIX = "hf"

@@ -10,15 +10,15 @@ Origin = Literal["Created", "Adopted", "Imported", "Restored"]
 PhaseName = Literal["Provisioning", "Updating", "Ready", "Retrying", "Stalled"]
 
 
-class Record(BaseModel):
-    """Lenient, so that a status stored by a newer release still opens after a rollback."""
+class Lenient(BaseModel):
+    """Ignores unknown fields, so that a status stored by a newer release still opens after a rollback."""
 
     model_config = ConfigDict(
         alias_generator=to_camel, validate_by_name=True, extra="ignore", frozen=True, defer_build=True
     )
 
 
-class Refused(Record):
+class Refused(Lenient):
     """A write that the API server refused."""
 
     digest: str = Field(description="The version of the part that was refused.")
@@ -26,7 +26,7 @@ class Refused(Record):
     error: str = Field(description="What the API server said.")
 
 
-class InventoryEntry(Record):
+class InventoryEntry(Lenient):
     """One part of the claim."""
 
     key: str = Field(description="The part's key among the claim's composed resources.")
@@ -43,19 +43,20 @@ class InventoryEntry(Record):
         description="The store has been there before, so it is not created, though it is not `owned` now.",
     )
     foreign: bool | None = Field(None, description="The cloud shows that the store is somebody else's.")
+    displaced: bool | None = Field(None, description="Another cluster has taken over writing to the store.")
     waiting_since: str | None = Field(None, description="When the current wait for it began.")
     failing_since: str | None = Field(None, description="When its current trouble began.")
     withdrawn_since: str | None = Field(None, description="When the environment stopped offering this grant.")
     refused: Refused | None = Field(None, description="The API server's refusal to write it.")
 
 
-class Binding(Record):
+class Binding(Lenient):
     """The Secret with the connection facts."""
 
     name: str = Field(description="The Secret's name.")
 
 
-class Status(Record):
+class Status(Lenient):
     """What Holdfast reports."""
 
     observed_generation: int | None = Field(

@@ -136,8 +136,9 @@ class Part:
     annotations: Mapping[str, str] = field(default_factory=dict)
     # Fields of `Notes` to set.
     notes: Mapping[str, Any] = field(default_factory=dict)
-    # The key of a part without which this one must not exist: while that name is taken, it is unwanted.
+    # The key of a part without which this one must not exist, and what replaces it while that name is taken.
     needs: str = ""
+    otherwise: "Part | None" = None
     # Parts with these key prefixes that are no longer wanted stay until this one is ready.
     supersedes: tuple[str, ...] = ()
     # Key prefixes that this part counts as having, when several entries share it.

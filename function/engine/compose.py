@@ -64,7 +64,8 @@ def _composed_or_held(
         error, where = _internal(bug), _whereabouts(bug)
     slots = held(request.claim, live, memory, catalog.kinds, fetcher)
     try:
-        if consent := read_consent(request, catalog, fetcher) if slots else None:
+        consent = read_consent(request, catalog, fetcher) if slots else None
+        if consent:
             consent.revoke(slots, request.now)
     except NotFetchedError:
         raise

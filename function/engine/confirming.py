@@ -1,7 +1,7 @@
 """Holds a claim before an irreversible change that nobody has confirmed.
 
 An annotation stays in Git long after its change. So the store's record lists each value that the claim
-carries, with the one change that it was given for, and as used up once no change is waiting for it.
+has carried, with the one change that it was given for, and as used up once no change is waiting for it.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,8 +17,8 @@ from function.engine.retention import Permit, management_policies
 from function.engine.scope import Scope
 from function.engine.slots import Slot
 
-_ANNOTATIONS = (names.CONFIRM_EXPIRY, names.CONFIRM_TAKEOVER, names.CONFIRM_UPGRADE)
-_NOTHING = "none"
+_USED_UP = ""
+_MAX_LABEL = 63
 
 
 def check_confirmed(
@@ -29,39 +29,63 @@ def check_confirmed(
         return {}
     exposed = [s for s in slots if (s.is_data or s.kind.levels or scope.imported) and not s.stateless]
     written = [s for s in exposed if s.part and "Update" in management_policies(s.kind, permits[s.key])]
-    # A store that nobody has been told of yet holds nothing to lose.
-    needed = [] if scope.record.is_new else irreversible.confirmations(_changes(written, scope), scope.claim)
+    # A store that this claim has just made holds nothing that its first settings could lose.
+    edited = [s for s in written if not scope.record.is_new or (s.observed and s.observed.written)]
+    needed = irreversible.confirmations(_changes(edited, scope), scope.claim)
 
-    given = {name: value for name in _ANNOTATIONS if (value := scope.claim.metadata.annotations.get(name))}
-    marks = {name: naming.digest([name, value], 6) for name, value in given.items()}
+    given = {
+        name: value
+        for name in irreversible.ANNOTATIONS
+        if (value := scope.claim.metadata.annotations.get(name))
+    }
+    marks = {name: _mark(name, value) for name, value in given.items()}
     recorded = scope.record.facts.get(names.TAG_CONFIRMED, "")
-    # For each mark, a hash of the change that it covers, or nothing once it is used up.
-    covers = {mark: change for mark, _, change in (each.partition("_") for each in recorded.split("-"))}
-    lacking = [
-        each
-        for each in needed
-        if not each.accepts(given.get(each.annotation))
-        or covers.setdefault(marks[each.annotation], _hashed(each)) != _hashed(each)
-    ]
+    covers, lacking = _parsed(recorded), []
+    for each in needed:
+        if each.accepts(given.get(each.annotation)):
+            covers.setdefault(marks[each.annotation], each.digest)
+            if covers[marks[each.annotation]] == each.digest:
+                continue
+        lacking.append(each)
     if lacking:
         withdrawals = [s.part for s in slots if s.part and s.part.withdraws and scope.writing(s.key)]
-        raise HoldError(lacking[0].reason, _message(lacking, given), withdrawals)
+        raise HoldError(lacking[0].reason, _message(lacking, given, covers), withdrawals)
 
     # While a part is only observed, the change that an annotation was given for may be still to come.
     if all(slot in written for slot in exposed if slot.wanted):
-        covers |= {marks[name]: "" for name in given.keys() - {each.annotation for each in needed}}
-    entries = [f"{mark}_{covers[mark]}".rstrip("_") for mark in marks.values() if mark in covers]
-    return {names.TAG_CONFIRMED: "-".join(entries) or _NOTHING} if entries or recorded else {}
+        covers |= {marks[name]: _USED_UP for name in given.keys() - {each.annotation for each in needed}}
+    # Values that the claim no longer carries stay on record too, or a Git revert would bring one back.
+    present = {mark: covers[mark] for mark in marks.values() if mark in covers}
+    covers = present | {mark: _USED_UP for mark in covers if mark not in present}
+    return {names.TAG_CONFIRMED: _formatted(covers)} if covers else {}
 
 
-def _hashed(confirmation: Confirmation) -> str:
-    return naming.digest(confirmation.consequence, 6)
+def _parsed(tag: str) -> dict[str, str]:
+    """Return, by a hash of each annotation and its value, a hash of the change that it covers."""
+    return {mark: change for mark, _, change in (each.partition("_") for each in tag.split("-") if each)}
 
 
-def _message(lacking: Sequence[Confirmation], given: Mapping[str, str]) -> str:
-    lines = " and ".join(each.line(given.get(each.annotation)) for each in lacking)
+def _formatted(covers: Mapping[str, str]) -> str:
+    """Keep as many of the first entries as a GCP label holds."""
+    tag = "-".join(f"{mark}_{change}".rstrip("_") for mark, change in covers.items())
+    return tag if len(tag) <= _MAX_LABEL else tag[: _MAX_LABEL + 1].rpartition("-")[0]
+
+
+def _mark(annotation: str, value: str) -> str:
+    return naming.digest([annotation, value], 6)
+
+
+def _message(lacking: Sequence[Confirmation], given: Mapping[str, str], covers: Mapping[str, str]) -> str:
+    def line(each: Confirmation) -> str:
+        return each.line(lambda value: _mark(each.annotation, value) in covers)
+
+    lines = " and ".join(map(line, lacking))
     used_up = any(each.accepts(given.get(each.annotation)) for each in lacking)
-    note = "The annotation's present value was given before this change, and does not cover it. " * used_up
+    note = (
+        "The annotation's present value was given before this change, and does not cover it. "
+        if used_up
+        else ""
+    )
     consequences = "; ".join(each.consequence for each in lacking)
     return f"{consequences}. {note}To confirm it, annotate the claim with {lines}"
 
@@ -77,7 +101,7 @@ def _changes(slots: Sequence[Slot], scope: Scope[Any]) -> Iterator[Change]:
             in_force = [read(observed.shown), *([read(observed.asked)] if observed.written else [])]
             yield from irreversible.changes(part.levels(), *in_force)
         if scope.imported:
-            lost += [f"{slot.key}: {each}" for each in losses(part, observed, _newly_set(part, observed))]
+            lost += [f"{each} ({slot.key})" for each in losses(part, observed, _newly_set(part, observed))]
     if lost:
         yield TAKEOVER, "; ".join(lost)
 

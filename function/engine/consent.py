@@ -13,57 +13,26 @@ from function.api.claims import Claim, IdentityClaim, PermissionSetRef
 from function.api.cloud import matches
 from function.api.environment import Environment
 from function.engine import clock
-from function.engine.blueprint import Form, Lifecycle
+from function.engine.blueprint import Form
+from function.engine.grant_keys import ACCESS_KEY, SET_KEY, is_disowned, set_prefix, shared_level
 from function.engine.observed import Observed
-from function.engine.paths import mappings, text
 from function.engine.request import Fetcher, Selector
-from function.engine.retention import ALL, OBSERVE, Policies
 from function.engine.scope import Catalog
 from function.engine.slots import Slot
-from function.engine.writers import displaced_by
-
-# The keys of an identity's grants say what each was made for, which is all that a hold can know.
-_ACCESS = re.compile(r"access/(?P<noun>\w+)/(?P<name>[^/@]+)(@(?P<namespace>[^/]+))?/(?P<level>\w+)/")
-_SET = re.compile(r"set/(?P<name>[^/@]+)(@(?P<resource>[^/]+))?/")
-
-
-def access_prefix(kind: str, name: str, other_namespace: str = "") -> str:
-    """Return the start of the keys of an `access` entry's parts. `read/`, `write/` or `usage/` follows."""
-    where = f"@{other_namespace}" if other_namespace else ""
-    return f"access/{kind.removesuffix('Claim').lower()}/{name}{where}/"
-
-
-def set_prefix(ref: PermissionSetRef) -> str:
-    """Return the start of the keys of a `permissionSets` entry's parts."""
-    return f"set/{ref.name}@{ref.resource}/" if ref.resource else f"set/{ref.name}/"
-
-
-def shared_level(bucket: Observed | None, namespace: str) -> str:
-    """Return what a claim offers another namespace. It is not parsed, so an invalid one can withdraw."""
-    if not bucket or bucket.type[1] != "BucketClaim":
-        return ""
-    shares = mappings(bucket.read("spec", "shareWith"))
-    return next((text(share.get("level")) for share in shares if share.get("namespace") == namespace), "")
-
-
-def is_disowned(target: Observed | None) -> bool:
-    """Say whether a storage claim reports that its store is somebody else's."""
-    inventory = mappings(target.read("status", "inventory")) if target else []
-    return any(entry.get("foreign") for entry in inventory)
 
 
 class Answer(IntEnum):
     """Whether a grant may stay."""
 
     YES = auto()
-    # The environment's no. It gets the grace period, since one commit may change it and the claim together.
+    # The environment withdrew it. Wait for the grace period, since the claim's matching edit may follow.
     NOT_FOR_LONG = auto()
     NO = auto()
 
 
 @dataclass(frozen=True)
 class Consent:
-    """Those whose word counts: the claim and its environment, each if it is valid, and the stores' owners."""
+    """Decides what a claim may keep, from its spec, its environment and the owners of the stores it uses."""
 
     stored: Observed
     claim: Claim | None
@@ -85,23 +54,6 @@ class Consent:
                 if slot.observed and slot.key.startswith(names.BINDING_KEY):
                     _mark(slot)
 
-    def rights(self, slot: Slot, slots: Sequence[Slot]) -> Policies:
-        """Return the most that the provider may do to a part of a held claim."""
-        if slot.stateless or self.stored.type[1] == IdentityClaim.kind:
-            return ALL
-        environment, spec = self.environment, self.stored.read
-        management = spec("spec", "management") or ("Observe" if spec("spec", "importName") else "Full")
-        if (
-            self.excluded
-            or "Observe" in (management, environment and environment.management)
-            or any(each.foreign or _is_displaced(each) for each in slots)
-        ):
-            return OBSERVE
-        holds_data = slot.kind.lifecycle is Lifecycle.DATA or slot.kind.holds_data
-        if holds_data and (spec("spec", "mustExist") or (environment and environment.must_exist)):
-            return ("Observe", "Update")
-        return ALL if not environment or environment.ephemeral else ("Observe", "Create", "Update")
-
     def _revoke_grants(self, slots: Sequence[Slot], now: float) -> None:
         kept = [s for s in slots if s.observed and not s.part and s.kind.form in (Form.MANAGED, Form.USAGE)]
         answers = {slot.key: self._answer(slot) for slot in kept if slot.key != IdentityClaim.noun}
@@ -119,8 +71,8 @@ class Consent:
 
     def _answer(self, slot: Slot) -> Answer:
         """One grant can serve several entries, and stays while any of them may have it."""
-        answers = [self._access(found) for key in slot.keys if (found := _ACCESS.match(key))]
-        answers += [self._set(found, slot) for key in slot.keys if (found := _SET.match(key))]
+        answers = [self._access(found) for key in slot.keys if (found := ACCESS_KEY.match(key))]
+        answers += [self._set(found, slot) for key in slot.keys if (found := SET_KEY.match(key))]
         return max(min(answers, default=Answer.YES), Answer.NOT_FOR_LONG if self.excluded else Answer.YES)
 
     def _access(self, key: re.Match[str]) -> Answer:
@@ -153,7 +105,3 @@ class Consent:
 
 def _mark(slot: Slot) -> None:
     slot.part, slot.pending, slot.revoked = None, None, True
-
-
-def _is_displaced(slot: Slot) -> bool:
-    return bool(slot.observed and displaced_by([(slot.kind, slot.observed)], slot.observed.notes.turn))

@@ -5,17 +5,13 @@ defaults and never forgets a tag. A list must have the same members, in any orde
 """
 
 import json
-import operator
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Any
 
 from function.engine.paths import mapping
-
-_BRIEF, _BRIEF_MEMBER = 120, 300
 
 
 @dataclass(frozen=True)
@@ -27,9 +23,6 @@ class Check(ABC):
     @abstractmethod
     def holds(self, shown: Any) -> bool:
         """Say whether the cloud's value satisfies it."""
-
-    def __str__(self) -> str:
-        return _brief(self.wanted)
 
 
 class AtLeast(Check):
@@ -63,9 +56,6 @@ class Present(Check):
 
     def holds(self, shown: Any) -> bool:
         return bool(shown)
-
-    def __str__(self) -> str:
-        return str(self.wanted)
 
 
 class IfShown(Check):
@@ -102,90 +92,6 @@ def satisfied(wanted: Any, shown: Any) -> bool:
         return len(shown) == len(wanted) and all(any(satisfied(w, s) for s in shown) for w in wanted)
     # Providers leave out some false, zero and empty values.
     return bool(wanted == shown or (not wanted and not shown))
-
-
-@dataclass(frozen=True)
-class Difference:
-    """One way in which the cloud falls short of what is asked."""
-
-    path: str
-    wanted: Any
-    shown: Any
-
-    def __str__(self) -> str:
-        wanted, shown = self.wanted, self.shown
-        if isinstance(wanted, Present):
-            return f"{self.path}: {_brief(shown)} -> {wanted}"
-        plain = wanted.wanted if isinstance(wanted, Check) else wanted
-        before, after = _spelled(shown), _spelled(plain)
-        if max(len(before), len(after)) <= _BRIEF:
-            return f"{self.path}: {before} -> {after}"
-        if isinstance(wanted, list | SameJson):
-            removed, added = unmatched(members(wanted), members(shown))
-            gone = [_spelled(_filled(each)) for each in removed]
-            new = [_spelled(getattr(each, "wanted", each)) for each in added]
-            steps = [f"removes {_excerpt(each, new, _BRIEF_MEMBER)}" for each in gone]
-            steps += [f"adds {_excerpt(each, gone, _BRIEF_MEMBER)}" for each in new]
-            return f"{self.path}: {', '.join(steps) or 'is rewritten'}"
-        return f"{self.path}: {_excerpt(before, [after])} -> {_excerpt(after, [before])}"
-
-
-def differences(path: str, wanted: Any, shown: Any) -> Iterator[Difference]:
-    """Yield each way in which `shown` falls short."""
-    if satisfied(wanted, shown):
-        return
-    if isinstance(wanted, dict):
-        for key in sorted(wanted):
-            yield from differences(f"{path}.{key}", wanted[key], mapping(shown).get(key))
-    else:
-        yield Difference(path, wanted, shown)
-
-
-def members(value: Any) -> list[Any]:
-    """Return a list's members, or a policy document's statements. Those of a check are checks too."""
-    if isinstance(value, SameJson):
-        return [SameJson(each) for each in members(value.wanted)]
-    if isinstance(value, IfShown):
-        return members(value.wanted)
-    if isinstance(value, str) and value:
-        try:
-            statements = json.loads(value)["Statement"]
-        except (TypeError, ValueError, KeyError, RecursionError):
-            return [value]
-        listed = statements if isinstance(statements, list) else [statements]
-        return [json.dumps(each, sort_keys=True) for each in listed]
-    return value if isinstance(value, list) else []
-
-
-def unmatched(wanted: list[Any], shown: list[Any]) -> tuple[list[Any], list[Any]]:
-    """Return the shown members that are not wanted, and the wanted ones that are not shown."""
-    removed = [each for each in shown if not any(satisfied(w, each) for w in wanted)]
-    return removed, [each for each in wanted if not any(satisfied(each, s) for s in shown)]
-
-
-def _spelled(value: Any) -> str:
-    if value is None or value in ("", [], {}):
-        return "(none)"
-    spelled = value if isinstance(value, str) else json.dumps(value, sort_keys=True, default=str)
-    return " ".join(spelled.split())
-
-
-def _brief(value: Any, limit: int = _BRIEF) -> str:
-    spelled = _spelled(value)
-    return spelled if len(spelled) <= limit else spelled[: limit - 3] + "..."
-
-
-def _excerpt(spelled: str, others: Iterable[str], limit: int = _BRIEF) -> str:
-    """Shorten a value, keeping the place where it parts from the most similar of the `others`."""
-    same = max((sum(takewhile(bool, map(operator.eq, spelled, other))) for other in others), default=0)
-    return _brief(spelled, limit) if same < limit - 40 else f"...{_brief(spelled[same - 20 :], limit)}"
-
-
-def _filled(value: Any) -> Any:
-    """Leave out the empty fields with which providers pad a block."""
-    if isinstance(value, dict):
-        return {key: kept for key, item in value.items() if (kept := _filled(item))}
-    return [kept for item in value if (kept := _filled(item))] if isinstance(value, list) else value
 
 
 def _meaning(value: Any) -> frozenset[Any]:

@@ -9,19 +9,19 @@ from dataclasses import replace
 from typing import Any
 
 from function.api import names
-from function.api.claims import CLAIM_KINDS, StorageClaim
+from function.api.claims import CLAIM_KINDS, BucketClaim, IdentityClaim, StorageClaim
 from function.api.reasons import Phase
 from function.api.status import InventoryEntry
-from function.engine import inputs
+from function.engine import inputs, writers
 from function.engine.blueprint import HoldError
 from function.engine.consent import Consent
 from function.engine.memory import DELETING, Memory
 from function.engine.observed import Observed
 from function.engine.outcome import Emitted, Outcome
-from function.engine.paths import put, text
+from function.engine.paths import mappings, put, text
 from function.engine.render import as_observed
 from function.engine.request import Fetcher, Request
-from function.engine.retention import ALL, Policies, can_be_destroyed, on_delete
+from function.engine.retention import ALL, OBSERVE, Policies, can_be_destroyed, on_delete
 from function.engine.scope import Catalog
 from function.engine.signals import announce
 from function.engine.slots import Slot, referenced
@@ -43,13 +43,17 @@ def hold(
     error: HoldError, claim: Observed, slots: Sequence[Slot], memory: Memory, consent: Consent | None
 ) -> Outcome:
     """Stall the claim."""
-    rights = {slot.key: consent.rights(slot, slots) for slot in slots} if consent else {}
+    rights = {slot.key: _rights(slot, slots, consent) for slot in slots} if consent else {}
     outcome = _kept(Phase.STALLED, error.reason.value, error.message, claim, slots, memory, rights)
     resources = dict(outcome.resources)
     for part in error.withdrawals:
         manifest = put(resources[part.key].manifest, "spec.forProvider", part.fields)
         resources[part.key] = Emitted(manifest, ready=False)
-    if slots or memory.inventory or claim.has("Ready") or _can_report(claim):
+    for slot in slots:
+        if slot.key == BucketClaim.noun and slot.observed:
+            noted = _with_shares_noted(resources[slot.key].manifest, slot.observed, claim)
+            resources[slot.key] = Emitted(noted, ready=False)
+    if memory.inventory or claim.has("Ready") or _can_report(claim, slots):
         warning = f"Nothing is added until this is fixed: {outcome.message}"
         return replace(outcome, resources=resources, held=True, warnings=[warning])
     return replace(outcome, fatal=True, status={})
@@ -64,12 +68,56 @@ def stand_by(claim: Observed, slots: Sequence[Slot], memory: Memory) -> Outcome:
     return replace(outcome, provisional=True, repeatable=memory.phase == Phase.READY and not has_secret)
 
 
-def _can_report(claim: Observed) -> bool:
-    """Say whether a claim that has no parts can do without a fatal result, which stores no status.
+def _rights(slot: Slot, slots: Sequence[Slot], consent: Consent) -> Policies:
+    """Return the most that the provider may do. The spec is read unparsed: it can only take rights away."""
+    claim, environment = consent.stored, consent.environment
+    if slot.stateless or claim.type[1] == IdentityClaim.kind:
+        return ALL
+    if (
+        consent.excluded
+        or writers.told_to_observe(
+            claim.read("spec", "management"), claim.read("spec", "importName"), environment
+        )
+        or any(each.foreign or _is_displaced(each) for each in slots)
+    ):
+        return OBSERVE
+    must_exist = claim.read("spec", "mustExist") or (environment and environment.must_exist)
+    if must_exist and (slot.is_data or slot.kind.holds_data):
+        return ("Observe", "Update")
+    return ALL if not environment or environment.ephemeral else ("Observe", "Create", "Update")
 
-    One with no generation is being rendered from a file, and the command should fail. One with references
-    has come from a backup, and they are the only sign that its store has existed.
+
+def _is_displaced(slot: Slot) -> bool:
+    store = slot.observed
+    return bool(store and writers.displaced_by([(slot.kind, store)], store.notes.turn))
+
+
+def _with_shares_noted(manifest: Mapping[str, Any], store: Observed, claim: Observed) -> Mapping[str, Any]:
+    """A borrower is granted a share even while its owner is held, so the bucket must remember it."""
+    offered = {
+        text(each.get("namespace")): text(each.get("level"))
+        for each in mappings(claim.read("spec", "shareWith"))
+    }
+    lent = store.notes.lent
+    if not (
+        added := {
+            name: level for name, level in offered.items() if lent.get(name) not in (level, "ReadWrite")
+        }
+    ):
+        return manifest
+    notes = store.notes.updated({"lent": lent | added}).stored()
+    return put(manifest, "metadata.annotations", {**manifest["metadata"]["annotations"], names.NOTES: notes})
+
+
+def _can_report(claim: Observed, slots: Sequence[Slot]) -> bool:
+    """Say whether a claim that has no status yet can do without a fatal result, which stores none.
+
+    One with no generation is being rendered from a file, and the command should fail. One that refers to
+    parts has come from a backup. Until its store's object has too, only those references say that the
+    store has existed, and any other result would have Crossplane rewrite them.
     """
+    if any(slot.is_data for slot in slots) or (slots and claim.type[1] == IdentityClaim.kind):
+        return True
     return bool(claim.generation) and not referenced(claim)
 
 

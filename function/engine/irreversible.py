@@ -16,6 +16,8 @@ from function.engine.expect import version
 class Irreversible:
     """One way in which an edit can cost data that exists."""
 
+    # Stores' records hash it, so it must not change.
+    id: str
     annotation: str
     reason: Reason
     # With `{}` for the new level.
@@ -29,24 +31,28 @@ def _new_or_shorter(old: int | None, new: int) -> bool:
 
 
 EXPIRY = Irreversible(
+    "expiry",
     names.CONFIRM_EXPIRY,
     Reason.EXPIRY_NOT_CONFIRMED,
     "a new or shorter expiry deletes the objects that are already older than {} days",
     _new_or_shorter,
 )
 OLD_VERSIONS = Irreversible(
+    "old-versions",
     names.CONFIRM_EXPIRY,
     Reason.EXPIRY_NOT_CONFIRMED,
     "a new or shorter expiry deletes the old versions that are already older than {} days",
     _new_or_shorter,
 )
 BACKUPS = Irreversible(
+    "backups",
     names.CONFIRM_EXPIRY,
     Reason.EXPIRY_NOT_CONFIRMED,
-    "a shorter retention deletes the backups that are already older than {} days",
+    "a retention of {} days deletes the backups that are already older than that",
     lambda old, new: old is not None and new < old,
 )
 UPGRADE = Irreversible(
+    "upgrade",
     names.CONFIRM_UPGRADE,
     Reason.UPGRADE_NOT_CONFIRMED,
     "the upgrade to major version {} restarts the store and cannot be undone",
@@ -54,18 +60,21 @@ UPGRADE = Irreversible(
 )
 # Its level is the list of what an import would lose.
 TAKEOVER = Irreversible(
+    "takeover",
     names.CONFIRM_TAKEOVER,
     Reason.TAKEOVER_NOT_CONFIRMED,
-    "management: Full would lower or remove {}",
+    "management: Full would lower or remove what the store has: {}",
     operator.ne,
 )
+
+ANNOTATIONS = (names.CONFIRM_EXPIRY, names.CONFIRM_TAKEOVER, names.CONFIRM_UPGRADE)
 
 # How far a store or a claim has gone in each of those ways.
 Levels = Mapping[Irreversible, Any]
 Change = tuple[Irreversible, Any]
 
-# Gives an annotation that has been used up a new value.
-_AGAIN = "-again"
+# These give an annotation that has been used up a new value.
+_SUFFIXES = ("", "-again", *(f"-again-{count}" for count in range(2, 20)))
 
 
 @dataclass(frozen=True)
@@ -76,14 +85,18 @@ class Confirmation:
     reason: Reason
     value: str
     consequence: str
+    # A hash of the changes themselves, since one value can stand for several.
+    digest: str
 
     def accepts(self, given: str | None) -> bool:
         """Say whether an annotation's value names these changes. It may still have been used up."""
-        return given in (self.value, self.value + _AGAIN)
+        return any(given == self.value + suffix for suffix in _SUFFIXES)
 
-    def line(self, used_up: str | None) -> str:
-        """Return the annotation to add, in place of a value that no longer counts."""
-        return f'{self.annotation}: "{self.value}{_AGAIN if used_up == self.value else ""}"'
+    def line(self, is_used_up: Callable[[str], bool]) -> str:
+        """Return the annotation to add, with the spelling after the last one that is used up."""
+        used = [index for index, suffix in enumerate(_SUFFIXES) if is_used_up(self.value + suffix)]
+        suffix = _SUFFIXES[(max(used, default=-1) + 1) % len(_SUFFIXES)]
+        return f'{self.annotation}: "{self.value}{suffix}"'
 
 
 def levels(found: Mapping[Irreversible, Any]) -> Levels:
@@ -144,4 +157,5 @@ def _confirmation(found: list[Change], claim: Claim) -> Confirmation:
         level = getattr(claim.spec, "version", level)
     value = naming.digest(level, 8) if row is TAKEOVER else str(level)
     consequence = ", and ".join(sorted(each.consequence.format(new) for each, new in found))
-    return Confirmation(row.annotation, row.reason, value, consequence)
+    digest = naming.digest(sorted((each.id, str(new)) for each, new in found), 6)
+    return Confirmation(row.annotation, row.reason, value, consequence, digest)

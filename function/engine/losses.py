@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from function.engine.blueprint import Kind, Part
-from function.engine.expect import Check, Difference, IfShown, SameJson, differences, members, unmatched
+from function.engine.differences import Difference, differences, members, unmatched
+from function.engine.expect import AtLeast, Present, SameJson, VersionAtLeast
 from function.engine.observed import Observed
 
 
@@ -24,12 +25,11 @@ def _is_loss(difference: Difference, kind: Kind) -> bool:
         return not _at_least(rank(wanted), rank(shown))
     if isinstance(wanted, SameJson) or isinstance(shown, list):
         return bool(unmatched(members(wanted), members(shown))[0])
-    if isinstance(wanted, Check):
-        # Nothing is known of a size's own fields. The other checks ask only for more.
-        return isinstance(wanted, IfShown)
     if isinstance(shown, int | float) and isinstance(wanted, int | float):
         return wanted < shown
-    return not wanted
+    # Any other value that is replaced counts, such as a network, unless it is only raised or is a tag.
+    is_tag = kind.tags and difference.path.startswith(f"{kind.tags.shown}.")
+    return not is_tag and not isinstance(wanted, AtLeast | VersionAtLeast | Present)
 
 
 def _at_least(wanted: tuple[Any, ...] | None, shown: tuple[Any, ...] | None) -> bool:

@@ -26,6 +26,11 @@ class Memory:
     origin: str = ""
     observed_generation: int = 0
 
+    @property
+    def displaced(self) -> bool:
+        """Whether another cluster had taken over writing to the store."""
+        return any(entry.displaced for entry in self.inventory.values())
+
 
 def recall(claim: Observed) -> Memory:
     """Read the stored status, passing over anything malformed."""

@@ -10,21 +10,21 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from function.api.status import Record
+from function.api.status import Lenient
 
 
-class Turn(Record):
+class Turn(Lenient):
     """One cluster's spell as the writer of a store. The highest number is the present one."""
 
     number: int
     writer: str
 
 
-class Delivery(Record):
+class Delivery(Lenient):
     """One password on its way to the cloud."""
 
     revision: int
-    # The UID of the object through which it is sent, once the provider has read that from the cloud.
+    # The UID of the object through which it is sent, once the provider has read that and may update it.
     through: str = ""
     # What the provider showed before it was sent, where it will show that it has been.
     before: int = 0
@@ -32,7 +32,7 @@ class Delivery(Record):
     accepted: bool = False
 
 
-class Notes(Record):
+class Notes(Lenient):
     """Every field is optional, and most parts have none."""
 
     # On a store.
@@ -45,6 +45,8 @@ class Notes(Record):
     facts: dict[str, str] = {}  # noqa: RUF012
     turn: Turn | None = None
     displaced_by: Turn | None = None
+    # The paths of Cloud SQL settings that the instance came with, and that are being repeated.
+    kept: list[str] = []  # noqa: RUF012
     # The highest level at which each namespace may still hold a grant.
     lent: dict[str, str] = {}  # noqa: RUF012
 

@@ -100,6 +100,11 @@ class Observed:
         return read_notes(self.annotations.get(names.NOTES))
 
     @lazy
+    def serves(self) -> list[str]:
+        """The key prefixes of further entries that share this grant."""
+        return text(self.annotations.get(names.SERVES)).split()
+
+    @lazy
     def claim_label(self) -> str:
         """The label that says which claim made this part."""
         return text(self.read("metadata", "labels", names.LABEL_CLAIM))

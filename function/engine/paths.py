@@ -42,6 +42,11 @@ def mappings(value: object) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
+def number(value: object) -> int:
+    """Return a value if it is a whole number, or else 0."""
+    return value if isinstance(value, int) else 0
+
+
 def text(value: object) -> str:
     """Return `value` if it is a string, else an empty one."""
     return value if isinstance(value, str) else ""

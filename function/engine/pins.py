@@ -1,6 +1,5 @@
 """What a live part may not change: the provider would strand the resource, or refuse every update."""
 
-import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -8,6 +7,7 @@ from function.api import names
 from function.api.cloud import Cloud
 from function.api.reasons import Reason
 from function.engine.blueprint import Form, HoldError, Part
+from function.engine.differences import spelled
 from function.engine.observed import Observed
 from function.engine.paths import dig
 from function.engine.slots import Slot
@@ -22,16 +22,9 @@ def check_pins(slots: Iterable[Slot], cloud: Cloud) -> None:
             if (old or None) != (new or None):
                 raise HoldError(
                     Reason.IMMUTABLE_CHANGE,
-                    f"{slot.key}: {what} cannot change from {_spelled(old)} to {_spelled(new)}. "
+                    f"{slot.key}: {what} cannot change from {spelled(old)} to {spelled(new)}. "
                     "Undo the edit to the claim or its environment",
                 )
-
-
-def _spelled(value: Any) -> str:
-    """Protobuf maps arrive in any order, and a message that keeps changing opens the circuit breaker."""
-    if not value:
-        return "(none)"
-    return value if isinstance(value, str) else json.dumps(value, sort_keys=True)
 
 
 def _pinned(slot: Slot, cloud: Cloud) -> Iterator[Move]:
@@ -53,7 +46,7 @@ def _pinned(slot: Slot, cloud: Cloud) -> Iterator[Move]:
             observed.annotations.get(names.EXTERNAL_NAME),
             part.external_name or part.cloud_name,
         )
-    # It hashes the owner id, which is all that moves for an import.
+    # An import's cloud name is fixed, so a changed owner id shows only in the object's name.
     yield "the object name", observed.name, slot.name
     # Until the provider has found anything, a typo can still be corrected.
     if observed.seen_in_cloud:

@@ -8,7 +8,8 @@ from function.api import names
 from function.api.reasons import Reason
 from function.engine import clock
 from function.engine.blueprint import Form, Kind, Lifecycle, Part
-from function.engine.expect import IfShown, differences
+from function.engine.differences import differences
+from function.engine.expect import IfShown
 from function.engine.faults import is_missing, needs_replacement, provider_error, quotable, refused_value
 from function.engine.observed import Observed
 from function.engine.ownership import Ownership, shown_owner

@@ -53,8 +53,11 @@ def read_record(claim: StorageClaim, kind: Kind, store: Observed, *, handed_out:
     elif names.TAG_CREATED_BY not in facts and kind.tags and _written(tags) >= kind.tags.room:
         # This claim may have made it, and had no room to say so.
         origin = None
-    if not facts.keys() & {names.TAG_CREATED_BY, names.TAG_RESTORED_FROM}:
-        # The store is older than its record, and is taken at the claim's word.
+    # A store that is older than its record, or whose backup is not in yet, is taken at the claim's word.
+    if tags.get(names.TAG_RESTORE) == "pending" or not facts.keys() & {
+        names.TAG_CREATED_BY,
+        names.TAG_RESTORED_FROM,
+    }:
         facts |= _source(claim)
     return Record(True, facts, origin, handed_out)
 

@@ -29,7 +29,11 @@ def recorded(slot: Slot, part: Part, permit: Permit, facts: Mapping[str, str], s
         part = replace(part, notes={**part.notes, **notes})
         if not permit.observing:
             part = _tagged(part, tags)
-    return _with_receipt(part, slot.observed, scope.now) if slot.observed and not permit.observing else part
+    return (
+        _marked_if_reverted(part, slot.observed, scope.now)
+        if slot.observed and not permit.observing
+        else part
+    )
 
 
 def unrecorded(part: Part) -> list[str]:
@@ -50,7 +54,7 @@ def _store_notes(slot: Slot, permit: Permit, scope: Scope[Any]) -> dict[str, Any
     return notes
 
 
-def _with_receipt(part: Part, observed: Observed, now: float) -> Part:
+def _marked_if_reverted(part: Part, observed: Observed, now: float) -> Part:
     """Keep a part from reading as ready when an edit is taken back before the cloud has shown it.
 
     During an update the provider goes on showing the old values, which are the wanted ones again. A new

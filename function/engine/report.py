@@ -59,7 +59,7 @@ def report(
     }
     status = {
         "onDelete": "Delete" if destructive or not holds_data else "Retain",
-        "inventory": [_entry(row, progress, destructive=destructive) for row in rows],
+        "inventory": [_entry(row, progress, scope, destructive=destructive) for row in rows],
         **{name: value for name, value in optional.items() if value},
     }
     # Of equally bad parts, one in trouble itself is the cause; the withheld ones only wait for it.
@@ -145,7 +145,7 @@ def _warnings(rows: Sequence[Row], arming: Arming, scope: Scope[Any]) -> list[st
     return warnings
 
 
-def _entry(row: Row, progress: Phase, *, destructive: bool) -> dict[str, Any]:
+def _entry(row: Row, progress: Phase, scope: Scope[Any], *, destructive: bool) -> dict[str, Any]:
     slot, verdict = row.slot, row.verdict
     owned = slot.is_data and slot.wanted and row.permit.ownership is Ownership.OURS
     entry = {
@@ -159,6 +159,7 @@ def _entry(row: Row, progress: Phase, *, destructive: bool) -> dict[str, Any]:
         "owned": owned,
         "existed": slot.existed and not owned,
         "foreign": slot.foreign,
+        "displaced": slot.is_data and bool(scope.displaced_by or (scope.turn and scope.memory.displaced)),
         "waitingSince": verdict.waiting_since,
         "failingSince": verdict.failing_since,
         "withdrawnSince": slot.withdrawn_since,

@@ -60,14 +60,9 @@ class Fetcher:
         found = self._ask(f"all {type_[0]} {type_[1]} {namespace}", Selector(*type_, "", namespace, label))
         return sorted(found, key=lambda each: each.name)
 
-    @property
-    def complete(self) -> bool:
-        """Whether everything asked for has been fetched."""
-        return all(requirement in self._answers for requirement in self.asked)
-
     def wait(self) -> None:
         """Stop the call unless everything asked for has been fetched."""
-        if not self.complete:
+        if not all(requirement in self._answers for requirement in self.asked):
             raise NotFetchedError
 
     def found_parts(self) -> Iterator[tuple[str, Observed]]:

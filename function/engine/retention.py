@@ -17,7 +17,7 @@ OBSERVE: Policies = ("Observe",)
 ALL: Policies = ("Observe", "Create", "Update", "Delete")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Permit:
     """The facts that decide a part's management policies."""
 
@@ -48,7 +48,7 @@ def permit(slots: Sequence[Slot], scope: Scope[Any], *, armed: bool) -> dict[str
     blind = any(store.unread for store in stores.values())
     settings = {
         slot.key: Permit(
-            parent,
+            ownership=parent,
             observing=observing or blind or _must_be_read(slot, scope),
             may_create=_may_create_setting(slot, scope),
         )
@@ -108,9 +108,16 @@ def _must_be_read(slot: Slot, scope: Scope[Any]) -> bool:
 
 
 def _surveying(slots: Sequence[Slot], scope: Scope[Any]) -> bool:
-    """Say whether an import has settings still to be read. Its takeover is confirmed as a whole."""
-    taking_over = scope.imported and scope.record.ours and not scope.writing(scope.claim.noun)
-    return taking_over and any(_must_be_read(slot, scope) for slot in slots)
+    """Say whether a store that was found has parts still to be read.
+
+    Nothing is written until all its changes are confirmed, or a claim that then holds would have
+    displaced another cluster, or changed a password, for nothing.
+    """
+    if not scope.adopting:
+        return False
+    stores = [slot.key for slot in slots if slot.is_data and slot.wanted]
+    unread = not all(map(scope.seen, stores)) and not any(map(scope.missing, stores))
+    return unread or any(_must_be_read(slot, scope) for slot in slots)
 
 
 def _may_create_setting(slot: Slot, scope: Scope[Any]) -> bool:
@@ -138,12 +145,19 @@ def _store_permit(slot: Slot, scope: Scope[Any], *, observing: bool, armed: bool
             and scope.memory.on_delete == "Delete"
             and observed is not None
             and observed.seen_in_cloud
-            # Delete brings Create with it.
+            # Providers accept Delete only with Create, so arming a missing store would create it empty.
             and not is_missing(observed)
             and _guards_lifted(slot.kind, observed)
         )
-    unread = not (observed and observed.seen_in_cloud)
-    return Permit(ownership, terminating, observing, may_create, armed, deletable and not terminating, unread)
+    return Permit(
+        ownership=ownership,
+        terminating=terminating,
+        observing=observing,
+        may_create=may_create,
+        armed=armed,
+        deletable=deletable and not terminating,
+        unread=not (observed and observed.seen_in_cloud),
+    )
 
 
 def _guards_lifted(kind: Kind, observed: Observed) -> bool:

@@ -78,17 +78,19 @@ class Scope(Generic[C]):
     @lazy
     def turn(self) -> Turn | None:
         """This cluster's turn as the store's writer. A claim that is told to observe has none."""
-        claim = self.claim
-        return (
-            writers.own_turn(claim, self.environment, self._stores)
-            if isinstance(claim, StorageClaim)
-            else None
-        )
+        if not isinstance(self.claim, StorageClaim):
+            return None
+        return writers.own_turn(self.claim, self.environment, self._stores, self.memory)
 
     @lazy
     def displaced_by(self) -> Turn | None:
         """The later turn that another cluster has taken."""
         return writers.displaced_by(self._stores, self.turn)
+
+    @lazy
+    def adopting(self) -> bool:
+        """Whether the claim has found a store that it did not make, and has yet to write to it."""
+        return bool(self._stores) and not writers.has_written(self._stores, self.turn)
 
     @lazy
     def _stores(self) -> writers.Stores:
@@ -101,7 +103,7 @@ class Scope(Generic[C]):
         claim = self.claim
         if not isinstance(claim, StorageClaim):
             return Record()
-        if not (store := self.trusted(claim.noun)) or not store.seen_in_cloud:
+        if not (store := self.seen(claim.noun)):
             return new_record(claim)
         handed_out = (
             store.notes.handed_out
@@ -182,6 +184,11 @@ class Scope(Generic[C]):
         if not kind or (kind.lifecycle is Lifecycle.DATA and self.ownership(key, kind) is not Ownership.OURS):
             return None
         return observed
+
+    def seen(self, key: str) -> Observed | None:
+        """Return a part's object if it is trusted and the provider has read its resource."""
+        observed = self.trusted(key)
+        return observed if observed and observed.seen_in_cloud else None
 
     def shown(self, key: str, path: str) -> Any:
         """Return what the cloud shows of a part. Of a store that is not ours it shows nothing."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from function.api import names
-from function.api.reasons import Phase, Reason
+from function.api.reasons import Reason
 from function.api.status import InventoryEntry
 from function.engine import naming
 from function.engine.blueprint import Blueprint, Form, HoldError, Kind, Lifecycle, Part, Pending
@@ -86,8 +86,7 @@ class Slot:
     @property
     def keys(self) -> list[str]:
         """Its key, and those of the entries that it serves."""
-        serves = text(self.observed.annotations.get(names.SERVES)).split() if self.observed else []
-        return [self.key, *serves]
+        return [self.key, *(self.observed.serves if self.observed else ())]
 
     def is_under(self, prefixes: tuple[str, ...]) -> bool:
         """Say whether its key, or an entry that it serves, has one of these prefixes."""
@@ -130,12 +129,11 @@ def join(blueprint: Blueprint, scope: Scope[Any], request: Request, live: Live) 
         slots[slot.key] = slot
 
     _look_up(slots.values(), request.claim, scope.fetcher)
-    if scope.memory.phase != Phase.READY:
-        slots |= {slot.key: slot for slot in _left_behind(blueprint.sweep, slots, request.claim, scope)}
+    slots |= {slot.key: slot for slot in _left_behind(blueprint.sweep, slots, request.claim, scope)}
     scope.fetcher.wait()
     for slot in slots.values():
         if slot.part and slot.part.needs in slots and slots[slot.part.needs].standing is Standing.TAKEN:
-            slot.part = None
+            slot.part = slot.part.otherwise
         if slot.is_data and slot.wanted:
             slot.existed = _existed(slot, blueprint.binding, request.claim, scope.memory)
             # The tags of a store that has existed cannot merely be late.
@@ -203,7 +201,7 @@ def _look_up(slots: Iterable[Slot], claim: Observed, fetcher: Fetcher) -> None:
 def _left_behind(
     kinds: Sequence[Kind], slots: dict[str, Slot], claim: Observed, scope: Scope[Any]
 ) -> Iterator[Slot]:
-    """Yield the parts of an earlier claim of this name that was deleted without them."""
+    """Yield parts that have the claim's label but no owner: an orphaning deletion or a restore left them."""
     label = (names.LABEL_CLAIM, naming.claim_label(scope.claim.kind, scope.claim.name))
     known = {(slot.kind.type, slot.name) for slot in slots.values()}
     for kind in kinds:

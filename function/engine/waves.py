@@ -58,7 +58,7 @@ def must_go(form: Form, observed: Observed | None) -> bool:
 
 
 def _too_early(slot: Slot, slots: Sequence[Slot]) -> bool:
-    """Say whether this is a proof that could still pass through a grant that is on its way out."""
+    """Delay the verification Job until revoked grants are gone, or it could pass by using one."""
     if slot.kind.form is not Form.RUN_ONCE or slot.observed:
         return False
     return any(other.kind.form is Form.MANAGED and not other.wanted for other in slots)

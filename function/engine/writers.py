@@ -11,26 +11,30 @@ from function.api.claims import StorageClaim
 from function.api.environment import Environment
 from function.engine import naming
 from function.engine.blueprint import Kind
+from function.engine.memory import Memory
 from function.engine.notes import Turn
 from function.engine.observed import Observed
 from function.engine.paths import mapping, text
 
 Stores = Sequence[tuple[Kind, Observed]]
+# The number of a claim that has been displaced. It keeps it until it is told to observe.
+NO_TURN = 0
 
 
-def told_to_observe(claim: StorageClaim, environment: Environment) -> bool:
-    """Say whether the claim or its environment asks for `management: Observe`."""
-    management = claim.spec.management or ("Observe" if claim.spec.import_name else "Full")
-    return "Observe" in (management, environment.management)
+def told_to_observe(management: object, import_name: object, environment: Environment | None) -> bool:
+    """Say whether a claim with these fields, or its environment, asks for `management: Observe`."""
+    return "Observe" in (management or (import_name and "Observe"), environment and environment.management)
 
 
-def own_turn(claim: StorageClaim, environment: Environment, stores: Stores) -> Turn | None:
+def own_turn(claim: StorageClaim, environment: Environment, stores: Stores, memory: Memory) -> Turn | None:
     """Keep our turn, or take the next. Only a claim that starts to write takes one, so two never fight."""
-    if told_to_observe(claim, environment):
+    if told_to_observe(claim.spec.management, claim.spec.import_name, environment):
         return None
     # Two clusters can have one name, but never one claim.
     cluster = naming.tag_value(environment.cluster or "unnamed")[:56]
     writer, latest = f"{cluster}-{naming.digest(claim.metadata.uid, 6)}", _latest(stores)
+    if _was_displaced(stores, memory):
+        return Turn(number=NO_TURN, writer=writer)
     known = [latest, *(store.notes.turn for _, store in stores)]
     ours = [turn for turn in known if turn and turn.writer == writer]
     return max(ours, key=_order) if ours else Turn(number=latest.number + 1 if latest else 1, writer=writer)
@@ -40,6 +44,11 @@ def displaced_by(stores: Stores, turn: Turn | None) -> Turn | None:
     """Return the later turn that another cluster has taken."""
     latest = _latest(stores)
     return latest if turn and latest and _order(latest) > _order(turn) else None
+
+
+def has_written(stores: Stores, turn: Turn | None) -> bool:
+    """Say whether we write to any of these, or made it."""
+    return any(store.written for _, store in stores) or _latest(stores) == turn
 
 
 def turn_tag(turn: Turn | None) -> dict[str, str]:
@@ -54,6 +63,11 @@ def displacement(rival: Turn) -> str:
         f'Cluster "{cluster}" has taken over writing to the store, so this claim only observes it. '
         "To take it back, set management: Observe, and then Full again"
     )
+
+
+def _was_displaced(stores: Stores, memory: Memory) -> bool:
+    """A backup restores the notes but not the status, and deleting the store's object does the opposite."""
+    return memory.displaced or any(store.notes.displaced_by for _, store in stores)
 
 
 def _latest(stores: Stores) -> Turn | None:

@@ -107,9 +107,8 @@ def load_into(cluster: Cluster, sources: Sources, token: str = "unknown") -> Non
         )
         cluster.inputs[source.ref] = source.step_input
         if ref := spec.get("passwordSecretRef"):
-            passwords.setdefault((claim.namespace, ref["name"]), {})[ref["key"]] = (
-                token * 3
-            )  # Long enough for every cloud.
+            # Long enough for every cloud.
+            passwords.setdefault((claim.namespace, ref["name"]), {})[ref["key"]] = token * 3
     for (namespace, name), values in passwords.items():
         cluster.apply(provider.secret(namespace, name, values))
 

@@ -17,7 +17,6 @@ from function.api import names
 from function.local import pipeline
 from function.local.pipeline import Function, Lookup, Object, PipelineError
 
-KEY_ANNOTATION = names.RESOURCE_KEY
 _COMPOSITE_LABEL = "crossplane.io/composite"
 _CORE_CONDITIONS = ("Ready", "Synced", "Healthy", "UpToDate", "Responsive")
 _CONDITION_STATUS = {fnv1.STATUS_CONDITION_TRUE: "True", fnv1.STATUS_CONDITION_FALSE: "False"}
@@ -141,7 +140,7 @@ def _composed(key: str, body: Object, composite: Object, observed: Object | None
     if not body.get("apiVersion") or not body.get("kind"):
         raise PipelineError(f'composed resource "{key}" has no apiVersion or no kind')
     owner, prefix = composite["metadata"], _labels(composite)[_COMPOSITE_LABEL]
-    added = {"annotations": {KEY_ANNOTATION: key}, "labels": {_COMPOSITE_LABEL: prefix}}
+    added = {"annotations": {names.RESOURCE_KEY: key}, "labels": {_COMPOSITE_LABEL: prefix}}
     metadata = merged(body.get("metadata"), added)
     if observed:
         # Core cannot rename what it has already made.

@@ -7,10 +7,11 @@ import click
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
+from function.api import names
 from function.api.errors import suggest
 from function.local.documents import STDIN, Document, InputError, load
 from function.local.pipeline import Object
-from function.local.reconcile import KEY_ANNOTATION, uid_of
+from function.local.reconcile import uid_of
 
 _Name = Annotated[str, Field(min_length=1)]
 
@@ -179,8 +180,8 @@ def _key(document: Document, xr: Document) -> str:
         if owner.get("controller") and owner.get("uid") != uid_of(xr.body):
             problem = f"controlled by {owner.get('uid')}, which is not the metadata.uid of {xr.where}"
             raise document.error(problem, ("metadata", "ownerReferences"))
-    if not (key := document.get("metadata", "annotations", KEY_ANNOTATION)):
-        raise document.error(f"an observed resource needs the annotation {KEY_ANNOTATION}", ["metadata"])
+    if not (key := document.get("metadata", "annotations", names.RESOURCE_KEY)):
+        raise document.error(f"an observed resource needs the annotation {names.RESOURCE_KEY}", ["metadata"])
     return str(key)
 
 

@@ -123,9 +123,9 @@ spec:
                 - accountId
                 properties:
                   region:
-                    description: The region.
+                    description: The region, such as `eu-west-1`.
                     type: string
-                    pattern: ^[a-z]+(-[a-z0-9]+)+$
+                    pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
                     maxLength: 32
                   providerConfig:
                     description: The ClusterProviderConfig to use.
@@ -334,9 +334,9 @@ spec:
                 - project
                 properties:
                   region:
-                    description: The region.
+                    description: The region, such as `europe-west1`.
                     type: string
-                    pattern: ^[a-z]+(-[a-z0-9]+)+$
+                    pattern: ^[a-z]+-[a-z]+[0-9]+$
                     maxLength: 32
                   providerConfig:
                     description: The ClusterProviderConfig to use.

@@ -126,7 +126,7 @@ def test_a_disk_that_has_outgrown_a_class_is_not_moved_to_it():
     claim = grown(CheckedWorld("aws").up(database(size="large")), allocatedStorage=20000).settle()
 
     assert claim.edit(size="small").settle().reason == "InvalidClaim"
-    assert "the disk has 20000 GB, and db.t4g.small takes at most 16384" in claim.message
+    assert "db.t4g.small takes at most 16384 GB; the disk has 20000" in claim.message
     assert claim.in_cloud("database")["instanceClass"] == "db.r7g.xlarge"
 
 

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from function.api import names
 from function.clouds.gcp import instance
 from function.engine import retention
 from function.engine.paths import dig
+from tests.day_two.steps import tags
 from tests.gcp.steps import KEY
 from tests.world import database
 
@@ -63,7 +65,7 @@ def test_the_empty_instance_is_never_handed_out_while_its_restore_has_not_succee
 
     claim = world.add(restored()).settle()
 
-    assert (claim.ready, claim.keys(), "outputs" in claim.status) == (False, ["database"], False)
+    assert (claim.ready, claim.keys(), "outputs" in claim.status) == (False, ["database", "source"], False)
     assert "holdfast-restore: pending -> done" in claim.message
 
 
@@ -134,3 +136,43 @@ def test_twin_free_to_create_it_the_application_gets_an_empty_one(world, monkeyp
     monkeypatch.setattr(retention, "_may_create_setting", lambda *_: True)
 
     assert _without_the_database_name(world).secret["database"] == "app"
+
+
+def _left_empty_by_a_failed_restore(world):
+    source, claim = world.up(database()), world.add(restored())
+    while not dig(claim.reconcile().parts.get("database"), "spec.forProvider.restoreBackupContext"):
+        world.controllers()
+    claim.delete()
+    world.settle()
+    return source
+
+
+def test_an_instance_whose_restore_failed_takes_a_corrected_backup(world):
+    _left_empty_by_a_failed_restore(world)
+
+    claim = world.add(database("copy", restoreFrom={"storageName": "orders", "snapshot": "1112"}))
+
+    assert ([each["backupRunId"] for each in restores(claim)], claim.settle().ready) == ([1112], True)
+
+
+def test_but_not_from_a_source_that_has_been_handed_to_another_team(world):
+    source = _left_empty_by_a_failed_restore(world)
+    tags(source)[names.TAG_OWNER_ID] = "0" * 32
+    world.cloud.slow.add("database")
+
+    claim = world.add(restored())
+
+    assert (restores(claim), claim.state) == ([], ("Stalled", "NotOwned"))
+
+
+def test_a_claim_without_the_restore_does_not_get_the_empty_instance(world):
+    _left_empty_by_a_failed_restore(world)
+
+    assert world.add(database("copy")).settle().state == ("Stalled", "OtherOrigin")
+
+
+def test_twin_unchecked_it_is_green_and_empty(world, monkeypatch):
+    _left_empty_by_a_failed_restore(world)
+    monkeypatch.setattr("function.clouds.gcp.database.awaits_backup", lambda *_: False)
+
+    assert world.add(database("copy")).settle().ready

@@ -6,10 +6,10 @@ from functools import cache as once
 
 import pytest
 
+from function.api import names
 from function.clouds import CATALOG
 from function.clouds.gcp import instance
 from function.engine.paths import dig
-from function.local.reconcile import KEY_ANNOTATION
 from tests import crds
 from tests.day_two.checked import CheckedWorld
 from tests.keeping.decisions import DECISIONS
@@ -52,7 +52,7 @@ class Recording(World):
         super().__init__(*args, **data)
 
     def apply(self, manifest):
-        key = manifest["metadata"].get("annotations", {}).get(KEY_ANNOTATION)
+        key = manifest["metadata"].get("annotations", {}).get(names.RESOURCE_KEY)
         if fields := dig(manifest, "spec.forProvider"):
             self.sent[key] |= set(leaves(fields))
             self.types[key] = manifest["apiVersion"], manifest["kind"]

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from function.engine import expect
-from function.engine.expect import IfShown, SameJson, differences
+from function.engine.differences import differences
+from function.engine.expect import IfShown, SameJson
 from tests.day_two.checked import CheckedWorld
 from tests.keeping.steps import imported, tags
 from tests.world import bucket
@@ -30,7 +30,7 @@ def test_a_long_value_is_shown_from_where_it_differs():
 
 
 def test_twin_cut_from_the_start_both_sides_read_the_same(monkeypatch):
-    monkeypatch.setattr(expect, "_excerpt", lambda spelled, _: spelled[:120])
+    monkeypatch.setattr("function.engine.differences._excerpt", lambda spelled, _: spelled[:120])
 
     before, after = _long_tag()
     assert before == after

@@ -4,7 +4,6 @@ from fnmatch import fnmatchcase
 
 from function.api import names
 from function.engine.paths import dig
-from function.local.reconcile import KEY_ANNOTATION
 from function.local.simulation.cluster import Ref
 from tests.world.cloud import kind_of
 
@@ -17,7 +16,7 @@ def environment(world):
 
 
 def key_of(part):
-    return part["metadata"]["annotations"][KEY_ANNOTATION]
+    return part["metadata"]["annotations"][names.RESOURCE_KEY]
 
 
 def lifecycle(part):

@@ -22,6 +22,8 @@ _UNCOMPARED = {
     *("forceDestroy", "applyImmediately", "skipFinalSnapshot", "finalSnapshotIdentifier"),
     *("engineVersion", "allocatedStorage", "diskSize", "deletionProtection"),
     *("passwordSecretRef", "passwordWoSecretRef", "passwordsSecretRef"),
+    # Another system's tag, which is put back but not waited for.
+    "team",
 }
 
 
@@ -136,8 +138,17 @@ def a_needed_part_is_never_dropped(call):
             for key, part in call.live.items()
             # Cloud SQL's login grant rightly goes when the database moves to a password.
             if facts.is_grant(key, part, prefix) and facts.holds(part, "Ready") and "/login/" not in key
+            if not _is_withdrawn(call, key, part)
         }
         assert not working or working & call.desired.keys(), f"{prefix} loses its only working grant"
+
+
+def _is_withdrawn(call, key, grant):
+    """Say whether the environment has stopped offering a set's grant, at least one call ago."""
+    offered = dig(facts.environment(call.world), f"{call.world.provider}.permissionSets")
+    gives = dig(grant, "spec.forProvider.policyArn") or dig(grant, "spec.forProvider.role")
+    noted = any(e["key"] == key and "withdrawnSince" in e for e in call.claim["status"].get("inventory", ()))
+    return noted and gives not in str(offered)
 
 
 def ready_means_every_part_is_ready(call):

@@ -11,6 +11,7 @@ _ANNOTATION = {
     "backupRetentionDays": names.CONFIRM_EXPIRY,
     "version": names.CONFIRM_UPGRADE,
 }
+_SUFFIXES = ("", "-again", *(f"-again-{count}" for count in range(2, 9)))
 _IN_CLOUD = {
     "backupRetentionDays": (
         "backupRetentionPeriod",
@@ -36,7 +37,7 @@ class Ledger:
             for field, annotation in _ANNOTATION.items():
                 if (level := spec.get(field)) is None:
                     continue
-                fitting = {(annotation, f"{level}{suffix}") for suffix in ("", "-again")}
+                fitting = {(annotation, f"{level}{suffix}") for suffix in _SUFFIXES}
                 if (fresh := fitting & given - self.spent[name]) or empty:
                     self.agreed.setdefault(name, {})[field, _number(level)] = fresh
 

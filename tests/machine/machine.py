@@ -251,7 +251,7 @@ class Machine(RuleBasedStateMachine):
                 ("environment", {"colour": "green"}),
                 ("environment", {"name": "typo"}),
                 ("environment", {"cluster": "typo"}),
-                ("cloud", {"region": "us-west-2"}),
+                ("cloud", {"region": None}),
                 ("cloud", {"providerConfig": "typo"}),
             ]
         ),
@@ -260,6 +260,8 @@ class Machine(RuleBasedStateMachine):
     )
     def make_a_mistake(self, mistake, lag, undone):
         role, fields = mistake
+        if "region" in fields:
+            fields = {"region": {"aws": "us-west-2", "gcp": "us-west2"}[self.cloud]}
         if role == "cloud":
             role, fields = "environment", {self.cloud: fields}
         self.story.blunder(role, fields)

@@ -271,6 +271,10 @@ class Story:
         taken = {(p["kind"], p["metadata"]["name"]) for each in others for p in facts.controlled(world, each)}
         if any((entry["kind"], entry.get("name")) in taken for entry in handle.inventory.values()):
             yield "NameTaken"
+        if "restoreFrom" in claim["spec"] and "source" in handle.parts:
+            source = handle.parts["source"]
+            if facts.owner_id(source, world.cloud.of(source)) != facts.wanted_owner_id(source):
+                yield "NotOwned"
         if self.displaced:
             yield "Displaced"
         if claim["spec"].get("serviceAccount", {}).get("create") is False:

@@ -120,7 +120,7 @@ def holds_that_revoke_nothing(patch):
 
 
 def holds_that_keep_every_right(patch):
-    patch.setattr(Consent, "rights", lambda *_: retention.ALL)
+    patch.setattr("function.engine.hold._rights", lambda *_: retention.ALL)
 
 
 def shares_forgotten(patch):

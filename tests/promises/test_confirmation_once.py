@@ -5,7 +5,7 @@ import pytest
 from function.api import names
 from function.engine import confirming, retention
 from function.engine.record import Record
-from tests.day_two.steps import store
+from tests.day_two.steps import store, tags
 from tests.promises.steps import asked_for, expiry, graft, retire
 from tests.world import bucket, database
 
@@ -36,8 +36,22 @@ def used_by_an_earlier_claim(world):
     return world.add(manifest).settle(), 3000
 
 
+def brought_back_by_a_revert(world):
+    claim = world.up(bucket()).edit({EXPIRY: "30"}, expireAfterDays=30).settle()
+    manifest = claim.manifest
+    claim.edit({EXPIRY: None}, expireAfterDays=3000).settle()
+    return world.add(manifest).settle(), 3000
+
+
 each_stale_annotation = pytest.mark.parametrize(
-    "story", [left_from_old_versions, there_and_back, given_in_advance, used_by_an_earlier_claim]
+    "story",
+    [
+        left_from_old_versions,
+        there_and_back,
+        given_in_advance,
+        used_by_an_earlier_claim,
+        brought_back_by_a_revert,
+    ],
 )
 
 
@@ -52,7 +66,7 @@ def test_an_annotation_covers_only_the_change_that_it_came_with(world, story):
 
 @each_stale_annotation
 def test_twin_never_used_up_it_lets_live_objects_expire(world, monkeypatch, story):
-    monkeypatch.setattr(confirming, "_hashed", lambda _: "")
+    monkeypatch.setattr(confirming, "_parsed", lambda _: {})
 
     assert expiry(story(world)[0]) == 30
 
@@ -61,8 +75,25 @@ def test_the_second_spelling_is_used_up_in_its_turn(world):
     claim, _ = there_and_back(world)
     claim.edit(asked_for(claim)).settle().edit(expireAfterDays=3000).settle()
 
-    assert asked_for(claim.edit(expireAfterDays=30).settle()) == {EXPIRY: "30"}
+    assert asked_for(claim.edit(expireAfterDays=30).settle()) == {EXPIRY: "30-again-2"}
     assert claim.edit(asked_for(claim)).settle().ready
+
+
+def test_the_record_of_many_confirmations_still_fits_a_label(gcp):
+    claim = gcp.up(bucket())
+
+    for days in range(30, 18, -1):
+        assert claim.edit({EXPIRY: str(days)}, expireAfterDays=days).settle().ready
+
+    assert 50 < len(tags(claim)[names.TAG_CONFIRMED]) <= 63
+
+
+def test_a_new_bucket_whose_secret_is_blocked_does_not_stay_new(world):
+    world.password(name="invoices-bucket")
+    claim = world.add(bucket()).settle()
+    assert claim.reason == "NameTaken"
+
+    assert (claim.edit(expireAfterDays=1).settle().state, expiry(claim)) == (HELD, None)
 
 
 def test_a_backup_retention_is_confirmed_once_as_well(world):

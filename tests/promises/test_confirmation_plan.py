@@ -10,7 +10,7 @@ from function.engine import irreversible
 from function.local.reconcile import merged
 from function.local.yaml_text import dump
 from function.main import cli
-from tests.world import CLOUDS, armed, bucket, database, environment
+from tests.world import CLOUDS, armed, bucket, database, environment, identity, use
 
 # For each row: a claim, an edit, and the value that confirms it.
 EDITS = {
@@ -24,7 +24,7 @@ EDITS = {
 @pytest.fixture(params=CLOUDS)
 def plan(request, tmp_path):
     def plan(old, new, **data):
-        """Return the exit code, and the action and the notes of the one change."""
+        """Return the exit code, and the action and the notes of the last change."""
         for name, claims in (("old", old), ("new", new)):
             (tmp_path / f"{name}.yaml").write_text(dump([environment(request.param, **data), *claims]))
         arguments = [
@@ -36,7 +36,7 @@ def plan(request, tmp_path):
             "json",
         ]
         result = CliRunner().invoke(cli, arguments, catch_exceptions=False)
-        (change,) = json.loads(result.stdout)["changes"]
+        *_, change = json.loads(result.stdout)["changes"]
         return result.exit_code, change["action"], "\n".join(change["notes"])
 
     return plan
@@ -99,9 +99,41 @@ def test_a_confirmed_takeover_stops_the_merge_for_a_review(plan):
     code, action, said = plan([claim], [edited(claim, {names.CONFIRM_TAKEOVER: "0a1b2c3d"})])
 
     assert (code, action) == (2, "update")
-    assert "lower or remove" in said
+    assert names.CONFIRM_TAKEOVER in said
 
 
 @pytest.mark.parametrize(("data", "action"), [("invoices", "retain"), ("tmp-1", "destroy")])
 def test_a_removal_destroys_only_data_whose_own_name_has_consent(plan, data, action):
     assert plan([armed(bucket("tmp-2", storageName=data))], [], allowDestroy=["shop/tmp-*"])[1] == action
+
+
+def test_a_confirmation_on_a_renamed_claim_stops_the_merge_for_a_review(plan):
+    renamed = edited(bucket("bills", storageName="invoices", expireAfterDays=1), {names.CONFIRM_EXPIRY: "1"})
+
+    assert plan([bucket()], [renamed])[0] == 2
+
+
+@pytest.mark.parametrize("spec", [{"importName": "legacy"}, {"management": "Observe"}])
+def test_a_claim_that_only_observes_needs_no_confirmation(plan, spec):
+    claim = database(version="15", backupRetentionDays=30, **spec)
+
+    assert plan([claim], [edited(claim, version="16", backupRetentionDays=14)])[:2] == (0, "update")
+
+
+def test_a_confirmation_given_while_observing_counts_when_the_claim_turns_full(plan):
+    claim = edited(database(management="Observe"), {names.CONFIRM_UPGRADE: "17"})
+
+    assert plan([claim], [edited(claim, management="Full", version="17")])[:2] == (2, "update")
+
+
+def test_a_confirmed_change_that_the_cloud_refuses_cannot_be_approved(plan):
+    claim = database(version="15")
+
+    assert plan([claim], [edited(claim, {names.CONFIRM_UPGRADE: "16"}, version="16", size="smal")])[0] == 1
+
+
+def test_a_share_that_both_sides_give_up_is_no_refusal(plan):
+    shared = bucket(shareWith=[{"namespace": "reports", "level": "Read"}])
+    borrower = identity(use(shared, "Read", namespace="shop"), namespace="reports")
+
+    assert plan([shared, borrower], [bucket(), identity(namespace="reports")])[:2] == (0, "update")

@@ -169,3 +169,19 @@ def test_a_rule_that_covers_everything_needs_no_expiry_confirmed(world):
     rule = s3_rule() if world.provider == "aws" else gcs_rule(age=7)
 
     assert EXPIRY not in asked_for(bucket_with_rules(world, [rule], management="Full", expireAfterDays=30))
+
+
+@pytest.mark.parametrize(
+    ("field", "theirs"),
+    [
+        ("privateNetwork", "projects/shop-prod/global/networks/legacy"),
+        ("sslMode", "TRUSTED_CLIENT_CERTIFICATE_REQUIRED"),
+    ],
+)
+def test_a_value_that_would_be_replaced_is_a_loss_too(gcp, field, theirs):
+    claim = import_of(gcp, database(), database)
+    store(claim)["settings"]["ipConfiguration"][field] = theirs
+
+    claim.settle().edit(management="Full").settle()
+
+    assert (claim.reason, f"{field}: {theirs} ->" in claim.message) == ("TakeoverNotConfirmed", True)

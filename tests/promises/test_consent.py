@@ -166,3 +166,21 @@ def test_twin_without_looking_for_grants_the_owner_is_green(world, monkeypatch):
 
     assert owner.ready
     assert can_write(world, cloud_name(owner))
+
+
+def shared_during_a_hold_and_reverted(world):
+    owner, borrower = world.up(bucket()), world.up(identity(namespace="reports"))
+    owner.edit(shareWith=[{"namespace": "reports", "level": "ReadWrite"}], expireAfterDays=30)
+    borrower.edit(access=[use(bucket(), namespace="shop")]).settle().edit({names.PAUSED: "true"})
+    assert (owner.reason, can_write(world, cloud_name(owner))) == ("ExpiryNotConfirmed", True)
+    return owner.edit(shareWith=None, expireAfterDays=None).settle()
+
+
+def test_a_share_that_was_offered_only_during_a_hold_is_followed_up_too(world):
+    assert shared_during_a_hold_and_reverted(world).reason == "AccessNotRevoked"
+
+
+def test_twin_unnoted_the_owner_is_green(world, monkeypatch):
+    monkeypatch.setattr("function.engine.hold._with_shares_noted", lambda manifest, *_: manifest)
+
+    assert shared_during_a_hold_and_reverted(world).ready

@@ -1,5 +1,8 @@
 """No grant outlives its reason through an orphaning, a full quota, or a ServiceAccount of somebody else's."""
 
+import copy
+from dataclasses import replace
+
 import pytest
 
 from function.clouds.aws import identity as aws_identity
@@ -7,7 +10,7 @@ from function.clouds.gcp import grants as gcp_grants
 from function.engine import slots
 from function.local.simulation.cluster import ref_of
 from tests.promises.steps import access, granted, moments
-from tests.world import World, bucket, identity, use
+from tests.world import World, bucket, database, identity, use
 
 QUOTA = 10240
 
@@ -138,3 +141,70 @@ def test_twin_linked_regardless_every_default_pod_has_the_identity(linking, monk
 
     assert linking.add(identity(serviceAccount={"name": "default"})).settle().reason == "NameTaken"
     assert is_linked(linking)
+
+
+def restored_into_the_live_cluster(world):
+    """A backup tool creates the objects that are absent, with no owner, and skips the others."""
+    claim = world.up(bucket(), identity(use(bucket())))
+    backup = copy.deepcopy(world.objects)
+    assert claim.edit(access=[]).settle().ready
+    for ref in backup.keys() - world.objects.keys():
+        del backup[ref]["metadata"]["ownerReferences"]
+        world.objects[ref] = backup[ref]
+    return claim.settle()
+
+
+def test_a_revoked_grant_that_a_backup_brings_back_is_revoked_again(world):
+    assert (restored_into_the_live_cluster(world).ready, granted(world)) == (True, "")
+
+
+def test_twin_without_the_search_it_stays_behind_a_green_claim(world, monkeypatch):
+    monkeypatch.setattr(slots, "_left_behind", lambda *_: ())
+
+    assert restored_into_the_live_cluster(world).ready
+    assert granted(world)
+
+
+def trusts_the_default_account(aws):
+    aws.apply(
+        {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "default", "namespace": "shop"}}
+    )
+    claim = aws.add(identity(serviceAccount={"name": "default"})).settle()
+    assert claim.reason == "NameTaken"
+    return "shop:default" in claim.in_cloud("identity")["assumeRolePolicy"]
+
+
+def test_a_role_does_not_trust_a_service_account_that_is_somebody_elses(aws):
+    assert not trusts_the_default_account(aws)
+
+
+def test_twin_with_the_trust_as_written_it_does(aws, monkeypatch):
+    monkeypatch.setattr(aws_identity, "account_key", lambda _: "")
+
+    assert trusts_the_default_account(aws)
+
+
+def moving_to_a_password(gcp):
+    store = gcp.up(database())
+    gcp.up(identity(access(database())))
+    return store.edit(passwordSecretRef={"name": "login", "key": "password"}).settle()
+
+
+def test_iam_login_lasts_until_the_database_has_published_its_password(gcp):
+    store = moving_to_a_password(gcp)
+    assert (store.reason, "instanceUser" in granted(gcp)) == ("PasswordMissing", True)
+
+    gcp.password()
+
+    assert (store.settle().ready, "instanceUser" in granted(gcp)) == (True, False)
+
+
+def test_twin_going_by_its_spec_a_missing_secret_locks_every_pod_out(gcp, monkeypatch):
+    grants = gcp_grants.target_grants
+    monkeypatch.setattr(
+        gcp_grants, "target_grants", lambda target, *rest: grants(replace(target, settled=True), *rest)
+    )
+
+    moving_to_a_password(gcp)
+
+    assert "instanceUser" not in granted(gcp)

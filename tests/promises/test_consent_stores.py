@@ -6,7 +6,6 @@ from function.api import names
 from function.clouds.aws import database as rds
 from function.clouds.gcp import database as cloud_sql
 from function.engine import retention, slots
-from function.engine.consent import Consent
 from tests.day_two.steps import cloud_name, hand_over, tags
 from tests.promises.steps import STRANGER, TIME, access, granted, retire, was_created
 from tests.world import armed, bucket, database, identity
@@ -22,7 +21,7 @@ def rights(claim):
 
 @pytest.fixture
 def unguarded(monkeypatch):
-    monkeypatch.setattr(Consent, "rights", lambda *_: retention.ALL)
+    monkeypatch.setattr("function.engine.hold._rights", lambda *_: retention.ALL)
 
 
 def held(world, manifest):

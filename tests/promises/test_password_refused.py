@@ -61,7 +61,7 @@ def test_other_dollars_and_braces_stay_text(service):
 
 @each_login
 def test_twin_unchecked_the_provider_is_given_an_expression(service, monkeypatch):
-    monkeypatch.setattr(password.Rules, "objection", lambda *_: "")
+    monkeypatch.setattr(password, "_EVALUATED", "")
     claim = Login(service)
     claim.world.password("pa${abs(12345678)}")
 
@@ -178,3 +178,23 @@ def test_twin_with_only_the_plain_spelling_struck_the_others_show(monkeypatch):
     monkeypatch.setattr(faults, "_spellings", lambda secret: {secret})
 
     assert SPELLINGS["url"] in quoted_after("rds", rotated)
+
+
+def refused_and_then_observed():
+    claim = Login("rds")
+    claim.world.password(f"{NEW}\n")
+    claim.settle().world.configure(management="Observe")
+    return claim.settle()
+
+
+def test_a_refused_password_is_not_published_by_turning_to_observe():
+    claim = refused_and_then_observed()
+
+    assert (claim.reason, claim.secret["password"]) == ("PasswordRefused", OLD)
+
+
+def test_twin_unchecked_it_replaces_the_one_that_works(monkeypatch):
+    claim = refused_and_then_observed()
+    monkeypatch.setattr(password.Rules, "objection", lambda *_: "")
+
+    assert claim.settle().outcome == ("Ready", f"{NEW}\n", [OLD])

@@ -172,3 +172,9 @@ def test_a_hold_keeps_the_origin(world):
     world.delete_environment()
 
     assert (claim.settle().phase, claim.status["origin"]) == ("Stalled", "Created")
+
+
+def test_the_advice_names_a_database_with_capitals_as_it_is_spelled(gcp):
+    retire(gcp.up(database(databaseName="Ledger_EU")))
+
+    assert 'is in "Ledger_EU"' in gcp.add(database()).settle().message

@@ -88,3 +88,28 @@ def test_twin_unnoticed_it_is_empty_and_green(world, monkeypatch):
     vanish(claim, "bucket")
 
     assert (claim.settle().ready, was_created(claim, "bucket")) == (True, True)
+
+
+def restored_before_its_environment(world):
+    claim = world.up(database())
+    part = claim.part("database")
+    vanish(claim, "database")
+    for each in claim.parts.values():
+        if each["kind"] != "Secret":
+            del world.objects[ref_of(each)]
+    world.restore_from_backup()
+    world.delete_environment()
+    claim.settle().world.configure()
+    return claim.settle(), world.cloud.of(part)
+
+
+def test_a_hold_does_not_make_a_restored_claim_forget_that_its_store_has_existed(world):
+    claim, store = restored_before_its_environment(world)
+
+    assert (claim.reason, store) == ("Missing", None)
+
+
+def test_twin_a_hold_that_rewrites_its_references_has_it_created_empty(world, monkeypatch):
+    monkeypatch.setattr("function.engine.hold._can_report", lambda *_: True)
+
+    assert restored_before_its_environment(world)[1] is not None

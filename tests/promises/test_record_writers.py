@@ -6,6 +6,7 @@ import pytest
 
 from function.engine import writers
 from tests.day_two.steps import store
+from tests.promises.logins import REF
 from tests.promises.steps import retire
 from tests.world import armed, bucket, cache, database
 
@@ -125,3 +126,66 @@ def test_a_displaced_claim_does_not_publish_a_password_that_it_cannot_send(world
     world.password("another-pass-of-21-ch")
 
     assert (old.settle().state, old.secret) == (("Stalled", "Displaced"), before)
+
+
+def forgetting(world, loss, **spec):
+    world.password()
+    old, other = world.up(database(**spec)), world.second_cluster()
+    other.password("another-pass-of-21-ch")
+    new = other.up(database(size="large", **spec))
+    in_turn(world, other)
+    if loss == "status":
+        world.restore_from_backup()
+    else:
+        old.delete_part("database")
+    in_turn(world, other)
+    return old.state, new.state
+
+
+each_loss = pytest.mark.parametrize("loss", ["status", "object"])
+
+
+@each_loss
+@pytest.mark.parametrize("spec", [{}, {"passwordSecretRef": REF}], ids=["cloud-login", "password"])
+def test_a_displaced_claim_stays_so_when_it_loses_its_status_or_its_object(world, loss, spec):
+    assert forgetting(world, loss, **spec) == (("Stalled", "Displaced"), ("Ready", None))
+
+
+@each_loss
+def test_twin_taking_a_turn_anew_it_shrinks_the_other_clusters_database(world, monkeypatch, loss):
+    monkeypatch.setattr(writers, "_was_displaced", lambda *_: False)
+
+    assert forgetting(world, loss) == (("Ready", None), ("Stalled", "Displaced"))
+
+
+def test_a_displaced_claim_is_not_green_with_a_password_that_the_new_writer_may_have_replaced(world):
+    old, other = world.up(database(passwordSecretRef=world.password())), world.second_cluster()
+    other.up(database(passwordSecretRef=other.password("another-pass-of-21-ch")))
+
+    in_turn(world, other)
+
+    assert old.state == ("Stalled", "Displaced")
+
+
+def held_newcomer(aws, storage):
+    edit = {"expireAfterDays": 30} if storage is bucket else {"version": "8.0", "passwordSecretRef": REF}
+    aws.password()
+    old = aws.up(storage(**({} if storage is bucket else edit | {"version": "7.2"})))
+    other = aws.second_cluster()
+    other.password("another-pass-of-21-ch")
+    new = other.add(storage(**edit))
+    in_turn(other, aws)
+    assert new.reason.endswith("NotConfirmed")
+    return old.ready, old.policies(storage.__name__)
+
+
+@pytest.mark.parametrize("storage", [bucket, cache])
+def test_a_newcomer_that_will_be_held_displaces_nobody(aws, storage):
+    assert held_newcomer(aws, storage) == (True, ("Observe", "Update"))
+
+
+@pytest.mark.parametrize("storage", [bucket, cache])
+def test_twin_writing_before_it_has_read_every_part_it_leaves_no_writer(aws, storage, monkeypatch):
+    monkeypatch.setattr("function.engine.retention._surveying", lambda *_: False)
+
+    assert held_newcomer(aws, storage)[1] == ("Observe",)

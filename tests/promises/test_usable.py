@@ -40,7 +40,7 @@ def test_a_setting_without_tags_is_given_time_instead(aws):
 
 @pytest.mark.parametrize("storage", [cache, database])
 def test_twin_without_a_receipt_it_is_ready_early(world, storage, monkeypatch):
-    monkeypatch.setattr(recording, "_with_receipt", lambda part, *_: part)
+    monkeypatch.setattr(recording, "_marked_if_reverted", lambda part, *_: part)
 
     assert taken_back(world, storage(), storage.__name__, size="large").ready
 
@@ -146,7 +146,7 @@ def test_a_new_claim_with_a_typo_shows_its_phase_and_the_cause(world, storage):
 
 
 def test_twin_with_a_fatal_result_both_are_blank(world, monkeypatch):
-    monkeypatch.setattr(hold, "_can_report", lambda _: False)
+    monkeypatch.setattr(hold, "_can_report", lambda *_: False)
 
     assert not world.add(database(size="smal")).settle().status.keys() & {"phase", "message"}
 

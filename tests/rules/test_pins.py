@@ -7,12 +7,13 @@ from tests.world.claims import KEY_ARN
 HELD = ("Stalled", "ImmutableChange")
 
 
-@pytest.mark.parametrize("change", [{"region": "us-east-2"}, {"providerConfig": "other"}, None])
+@pytest.mark.parametrize("change", ["region", "providerConfig", None])
 def test_an_environment_edit_that_would_move_a_store_is_held_until_it_is_undone(world, storage, change):
     claim = world.up(storage())
     world.cloud.writes.clear()
 
-    world.configure(**{world.provider: change} if change else {"name": "renamed"})
+    values = {"region": {"aws": "us-east-2", "gcp": "us-east4"}[world.provider], "providerConfig": "other"}
+    world.configure(**{world.provider: {change: values[change]}} if change else {"name": "renamed"})
     assert claim.settle().state == HELD
 
     world.configure()

@@ -3,7 +3,6 @@ from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 from function import fn
 from function.api import names
 from function.engine import waves
-from function.local.reconcile import KEY_ANNOTATION
 from tests.rules.steps import ticks
 from tests.world import bucket, database, identity, use
 
@@ -69,7 +68,7 @@ def test_a_store_under_a_key_that_this_release_does_not_know_is_kept_disarmed_an
     stray = aws.up(bucket("other")).part("bucket")
     del aws.objects[next(ref for ref in aws.claims() if ref.name == "other")]
     stray["spec"]["managementPolicies"] = ["*"]
-    stray["metadata"]["annotations"][KEY_ANNOTATION] = "archive"
+    stray["metadata"]["annotations"][names.RESOURCE_KEY] = "archive"
     for field in ("labels", "ownerReferences"):
         stray["metadata"][field] = claim.part("bucket")["metadata"][field]
     reference = {"apiVersion": stray["apiVersion"], "kind": "Bucket", "name": stray["metadata"]["name"]}

@@ -52,7 +52,7 @@ def test_stores_that_the_release_retained_are_claimed_again(old_world, cloud):
     world.up(*manifests)
 
     assert {claim.status["origin"] for claim in claims(world)} == {"Adopted"}
-    assert {verb for verb, _ in world.cloud.writes} == {"update"}
+    assert {verb for verb, _ in world.cloud.writes} == {"record"}
 
 
 @each_cloud

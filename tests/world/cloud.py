@@ -6,7 +6,6 @@ from function.api import names
 from function.clouds import CATALOG
 from function.engine import clock
 from function.engine.paths import dig, put
-from function.local.reconcile import KEY_ANNOTATION
 from function.local.simulation import provider
 from function.local.simulation.cluster import set_condition
 from tests.world.logins import NOT_STORED, Logins, RefusedError
@@ -83,7 +82,7 @@ class Cloud:
 
     def attend(self, part):
         """Reconcile one managed resource. Return whether its finalizer may go."""
-        key = part["metadata"]["annotations"].get(KEY_ANNOTATION, "")
+        key = part["metadata"]["annotations"].get(names.RESOURCE_KEY, "")
         if key.startswith(tuple(self.frozen)):
             return False
         policies = "".join(policy[0] for policy in part["spec"]["managementPolicies"])

@@ -4,7 +4,6 @@ import copy
 
 from function.api import names
 from function.engine import clock
-from function.local.reconcile import KEY_ANNOTATION
 from function.local.simulation import provider
 from function.local.simulation.cluster import Cluster, ref_of, set_condition
 from tests.world.claims import environment
@@ -152,7 +151,7 @@ class World(Cluster):
 
     def apply(self, manifest):
         annotations = manifest["metadata"].get("annotations") or {}
-        key = annotations.get(KEY_ANNOTATION) if names.DIGEST in annotations else None
+        key = annotations.get(names.RESOURCE_KEY) if names.DIGEST in annotations else None
         if key in self.forbidden:
             raise _AbortedError(f'cannot apply composed resource "{key}": {self.forbidden[key]}')
         if key in self.invalid:

@@ -112,7 +112,7 @@ def _keys_in_use(claim: BucketClaim, scope: Scope[Aws]) -> list[object]:
 
 
 def _blocked_encryption(scope: Scope[Aws]) -> Any:
-    """Left unsaid, this makes the provider write for ever. An import that allows SSE-C still does."""
+    """Omitting blockedEncryptionTypes makes the provider update for ever. An import keeps its own value."""
     rules = mappings(scope.in_force("encryption", "rule")) if scope.imported else []
     return next((types for rule in rules if (types := rule.get("blockedEncryptionTypes"))), ["SSE-C"])
 

@@ -67,8 +67,7 @@ def _with_login(part: Part, claim: DatabaseClaim, scope: Scope[Aws], password: L
 
 
 def _login_fields(claim: DatabaseClaim, scope: Scope[Aws], password: Login) -> dict[str, Any]:
-    store = scope.trusted("database")
-    seen = store is not None and store.seen_in_cloud
+    seen = scope.seen("database")
     if claim.spec.restore_from and not seen:
         # A copy gets its login in a second call, which the provider forgets if it is interrupted.
         return {}

@@ -9,6 +9,7 @@ from function.api.reasons import Reason
 from function.clouds.common.sections import is_new_choice
 from function.engine.blueprint import HoldError, Part
 from function.engine.expect import IfShown
+from function.engine.paths import number
 from function.engine.scope import Scope
 
 _MIN_GB, _MAX_GB = 20, 65536
@@ -21,7 +22,7 @@ _IOPS_PER_MB = 4
 
 def disk(spec: DatabaseSpec, instance_class: str, scope: Scope[Any]) -> dict[str, int]:
     """Return the disk's size and ceiling. RDS refuses a new ceiling that is not a tenth above the disk."""
-    asked, shown = max(spec.storage_gb, _MIN_GB), _number(scope.shown("database", "allocatedStorage"))
+    asked, shown = max(spec.storage_gb, _MIN_GB), number(scope.shown("database", "allocatedStorage"))
     most = _largest(instance_class, spec.engine)
     if asked > max(most, shown) and not scope.observing:
         raise HoldError(
@@ -34,7 +35,7 @@ def disk(spec: DatabaseSpec, instance_class: str, scope: Scope[Any]) -> dict[str
         )
     # A new class may have to wait for the maintenance window.
     most = min(most, _largest(scope.shown("database", "instanceClass"), spec.engine))
-    size, in_force = max(asked, shown), _number(scope.shown("database", "maxAllocatedStorage"))
+    size, in_force = max(asked, shown), number(scope.shown("database", "maxAllocatedStorage"))
     ceiling = max(5 * asked, in_force)
     ceiling = min(2 * size if size > 0.8 * ceiling else ceiling, most)
     if ceiling < 1.1 * size:
@@ -52,9 +53,9 @@ def with_speed(part: Part, scope: Scope[Any]) -> Part:
     expect = {name: value for name, value in part.expect.items() if name not in _STRIPED_SPEED}
     if _size(part, scope) < _STRIPED_GB:
         return replace(part, fields=fields, expect=expect)
-    shown = {name: _number(scope.shown("database", name)) for name in _STRIPED_SPEED}
+    shown = {name: number(scope.shown("database", name)) for name in _STRIPED_SPEED}
     speed = {
-        name: max(least, _number(part.fields.get(name)) or min(shown[name], most))
+        name: max(least, number(part.fields.get(name)) or min(shown[name], most))
         for name, (least, most) in _STRIPED_SPEED.items()
     }
     speed["iops"] = max(speed["iops"], _IOPS_PER_MB * speed["storageThroughput"])
@@ -73,14 +74,10 @@ def warnings(part: Part, scope: Scope[Any]) -> list[str]:
 
 
 def _size(part: Part, scope: Scope[Any]) -> int:
-    return max(_number(part.fields["allocatedStorage"]), _number(scope.shown("database", "allocatedStorage")))
+    return max(number(part.fields["allocatedStorage"]), number(scope.shown("database", "allocatedStorage")))
 
 
 def _largest(instance_class: object, engine: str) -> int:
     burstable = re.fullmatch(r"db\.t(?:3|4g)\.(\w+)", str(instance_class))
     limits = {"micro": 6144, "small": 16384, "medium": 32768 if engine == "postgres" else 16384}
     return limits.get(burstable[1], _MAX_GB) if burstable else _MAX_GB
-
-
-def _number(value: object) -> int:
-    return value if isinstance(value, int) else 0

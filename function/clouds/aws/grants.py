@@ -16,7 +16,8 @@ from function.clouds.common.lending import Lending
 from function.clouds.common.permission_sets import Granted, offered_to, permission_sets, refused
 from function.engine import naming
 from function.engine.blueprint import Kind, Lifecycle, Part, Pending
-from function.engine.expect import SameJson, members
+from function.engine.differences import members
+from function.engine.expect import SameJson
 from function.engine.observed import Observed
 from function.engine.paths import dig, text
 from function.engine.scope import Scope

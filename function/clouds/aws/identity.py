@@ -58,9 +58,11 @@ def describe(claim: IdentityClaim, scope: Scope[Aws]) -> Blueprint:
     grants, warnings = _grants(claim, granted, name, scope)
     annotations = {"eks.amazonaws.com/role-arn": role_arn} if cloud.oidc_issuer else {}
     account, unchecked = service_account(claim, scope, annotations)
+    role = _role(claim, scope, name, claim.service_account_name)
     association = _association(claim, scope, role_arn)
     waves: list[Sequence[Part | Pending]] = [
-        [_role(claim, scope, name)],
+        # The pods of somebody else's ServiceAccount must not be trusted.
+        [replace(role, needs=account_key(claim), otherwise=_role(claim, scope, name, ""))],
         [*(entry for entry in entries if isinstance(entry, Pending)), *grants, *association],
         account,
     ]
@@ -108,9 +110,9 @@ def _inline(grants: Iterable[Part | Pending]) -> list[Part]:
     return [each for each in grants if isinstance(each, Part) and each.kind is ROLE_POLICY]
 
 
-def _role(claim: IdentityClaim, scope: Scope[Aws], name: str) -> Part:
+def _role(claim: IdentityClaim, scope: Scope[Aws], name: str, account: str) -> Part:
     boundary = needed(scope.cloud.permissions_boundary, "aws.permissionsBoundary", scope)
-    trust = policy(_trust(claim, scope.cloud))
+    trust = policy(_trust(claim.namespace, account, scope.cloud))
     fields = {
         "assumeRolePolicy": trust,
         "permissionsBoundary": boundary,
@@ -122,12 +124,12 @@ def _role(claim: IdentityClaim, scope: Scope[Aws], name: str) -> Part:
     return Part("identity", ROLE, fields, name, expect)
 
 
-def _trust(claim: IdentityClaim, cloud: Aws) -> Statement:
+def _trust(namespace: str, account: str, cloud: Aws) -> Statement:
     if issuer := cloud.oidc_issuer:
         principal = {"Federated": arn(cloud, "iam", f"oidc-provider/{issuer}")}
         actions = ["sts:AssumeRoleWithWebIdentity"]
         equals = {
-            f"{issuer}:sub": f"system:serviceaccount:{claim.namespace}:{claim.service_account_name}",
+            f"{issuer}:sub": f"system:serviceaccount:{namespace}:{account}",
             f"{issuer}:aud": "sts.amazonaws.com",
         }
     else:
@@ -135,8 +137,8 @@ def _trust(claim: IdentityClaim, cloud: Aws) -> Statement:
         actions = ["sts:AssumeRole", "sts:TagSession"]
         equals = {
             "aws:RequestTag/eks-cluster-arn": arn(cloud, "eks", f"cluster/{cloud.pod_identity_cluster}"),
-            "aws:RequestTag/kubernetes-namespace": claim.namespace,
-            "aws:RequestTag/kubernetes-service-account": claim.service_account_name,
+            "aws:RequestTag/kubernetes-namespace": namespace,
+            "aws:RequestTag/kubernetes-service-account": account,
         }
     return {
         "Effect": "Allow",

@@ -72,7 +72,11 @@ INSTANCE = Kind(
         ),
     ),
     levels=_levels,
-    ranks={"instanceClass": offers.machine_rank, "storageType": lambda type_: (type_ in ("io1", "io2"),)},
+    ranks={
+        "instanceClass": offers.machine_rank,
+        "storageType": lambda type_: (type_ in ("io1", "io2"),),
+        **dict.fromkeys(("maintenanceWindow", "backupWindow"), lambda _: ()),
+    },
     unfit=_renamed,
 )
 KINDS = (INSTANCE,)

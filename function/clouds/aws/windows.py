@@ -49,8 +49,7 @@ def with_backups_apart(part: Part, scope: Scope[Any]) -> Part:
 
 def in_window(part: Part, section: AwsDatabases, sizes_own: list[str], scope: Scope[Any]) -> Part:
     """Send disruptive changes only inside the window: the environment's, or else the one that RDS picked."""
-    instance = scope.trusted(part.key)
-    if not instance or not instance.seen_in_cloud:
+    if not (instance := scope.seen(part.key)):
         return part
     paths = _DISRUPTIVE | {path: path for path in sizes_own}
     if not instance.shown("backupRetentionPeriod"):

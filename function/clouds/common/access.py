@@ -9,7 +9,7 @@ from function.api.claims import Access, IdentityClaim, StorageClaim
 from function.api.reasons import Phase, Reason
 from function.clouds.common.kubernetes import reference, reference_to, usage
 from function.engine.blueprint import HoldError, Kind, Part, Pending, Severity
-from function.engine.consent import access_prefix, is_disowned, shared_level
+from function.engine.grant_keys import access_prefix, is_disowned, shared_level
 from function.engine.inputs import read_claim
 from function.engine.observed import Observed
 from function.engine.paths import mapping, mappings, text
@@ -28,6 +28,8 @@ class Target:
     # The start of the keys of this entry's parts. Grants go under `read/` and `write/`.
     prefix: str
     write: bool
+    # It is Ready with the spec that it has now.
+    settled: bool = True
 
 
 @dataclass(frozen=True)
@@ -133,4 +135,5 @@ def _resolve(entry: Entry, found: Observed | None, scope: Scope[Any], name_lengt
     if outputs.get(claim.name_output) != cloud_name:
         message = f"its outputs do not name {cloud_name}, the store that it should have"
         return entry.pending(message, Severity.STALLED, Reason.ACCESS_REFUSED)
-    return Target(claim, cloud_name, outputs, entry.prefix, entry.write)
+    settled = _is_usable(found) and found.read("status", "observedGeneration") == found.generation
+    return Target(claim, cloud_name, outputs, entry.prefix, entry.write, settled)

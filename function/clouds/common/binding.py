@@ -27,12 +27,12 @@ def secret_data(values: Mapping[str, str]) -> dict[str, str]:
 
 def unknown_binding(claim: StorageClaim) -> Pending:
     """Stand in for the Secret until the cloud has shown how to connect."""
-    message = f"Secret {claim.binding_name} is waiting for the cloud to show how to connect"
+    message = f"Secret {claim.binding_name} is waiting for the cloud to show how to connect and log in"
     return Pending(_key(claim), SECRET, message, name=claim.binding_name)
 
 
 def unreachable(claim: StorageClaim, instructions: str) -> Pending:
-    """Stand in for the Secret of an imported store that Holdfast cannot log in to."""
+    """Stall in place of the Secret, with instructions, when no pod could connect."""
     return Pending(
         _key(claim), SECRET, instructions, Severity.STALLED, Reason.UNREACHABLE, name=claim.binding_name
     )

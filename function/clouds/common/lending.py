@@ -11,7 +11,7 @@ from function.api import names
 from function.api.claims import BucketClaim
 from function.api.reasons import Reason
 from function.engine.blueprint import Kind, Lifecycle, Pending, Severity
-from function.engine.consent import access_prefix
+from function.engine.grant_keys import access_prefix
 from function.engine.observed import Observed
 from function.engine.paths import text
 from function.engine.scope import Scope
@@ -52,8 +52,8 @@ def lending(claim: BucketClaim, scope: Scope[Any], grant_kind: Kind) -> Lending:
 
 
 def _is_under(grant: Observed, prefix: str) -> bool:
-    keys = " ".join(text(grant.annotations.get(name)) for name in (names.RESOURCE_KEY, names.SERVES))
-    return any(key.startswith(prefix) for key in keys.split())
+    keys = [text(grant.annotations.get(names.RESOURCE_KEY)), *grant.serves]
+    return any(key.startswith(prefix) for key in keys)
 
 
 def _not_revoked(namespace: str, grants: list[Observed], kind: Kind) -> Pending:

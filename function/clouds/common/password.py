@@ -15,10 +15,11 @@ from function.api.claims import SecretKeyRef
 from function.api.reasons import Reason
 from function.clouds.common.binding import secret_data
 from function.clouds.common.kubernetes import SECRET
-from function.engine import clock, naming
+from function.engine import clock
 from function.engine.blueprint import Part, Pending, Severity
 from function.engine.faults import provider_error
 from function.engine.notes import Delivery
+from function.engine.paths import number
 from function.engine.scope import Scope
 from function.engine.writers import displacement
 
@@ -27,6 +28,7 @@ COPY = "password"
 WORKING, SPARE = "working", "spare"
 # The providers evaluate text of this shape as an expression, and would set its result.
 _EXPRESSION = re.compile(r"\$\{\w+\s*\(.*\}", re.DOTALL)
+_EVALUATED = 'the provider would evaluate the "${...}" in it'
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,7 @@ class Rules:
         if self.forbidden and re.search(f"[^ -~]|[{re.escape(self.forbidden)}]", password):
             others = " ".join(self.forbidden)
             return f"{self.service} takes only printable ASCII, with no line break and none of {others}"
-        if re.search("[\0\udc80-\udcff]", password):
-            return "it is not UTF-8 text"
-        return 'the provider would evaluate the "${...}" in it' if _EXPRESSION.search(password) else ""
+        return "it is not UTF-8 text" if re.search("[\0\udc80-\udcff]", password) else ""
 
 
 @dataclass(frozen=True)
@@ -105,16 +105,19 @@ def login(ref: SecretKeyRef | None, scope: Scope[Any], receipt: Receipt | None, 
         return Login()
     if not (password := scope.password(ref)):
         absence = f'Secret {ref.name} does not exist or has nothing under "{ref.key}"'
-        return _blocked(scope, f"needs a password, but {absence}", Severity.FAILING, Reason.PASSWORD_MISSING)
-    if (rival := scope.displaced_by) and _published(scope) - {password}:
-        message = f"cannot be given its new password. {displacement(rival)}"
-        return _blocked(scope, message, Severity.STALLED, Reason.DISPLACED)
-    if not receipt or scope.observing:
-        return Login(password=password)
-    if objection := rules.objection(password):
+        return _blocked(scope, f"needs a password, but {absence}", Reason.PASSWORD_MISSING)
+    if receipt and (rival := scope.displaced_by):
+        message = f"The store may have another password by now. {displacement(rival)}"
+        return Login([Pending(COPY, SECRET, message, Severity.STALLED, Reason.DISPLACED)])
+    sends = receipt and not scope.observing
+    # An import may have any password: inside a database, SQL can set one that the cloud's API refuses.
+    objection = rules.objection(password) if sends or not scope.imported else ""
+    if sends and _EXPRESSION.search(password):
+        objection = objection or _EVALUATED
+    if objection:
         message = f'is not given the password under "{ref.key}" in Secret {ref.name}: {objection}'
-        return _blocked(scope, message, Severity.FAILING, Reason.PASSWORD_REFUSED)
-    return _deliver(password, scope, receipt)
+        return _blocked(scope, message, Reason.PASSWORD_REFUSED)
+    return _deliver(password, scope, receipt) if receipt and sends else Login(password=password)
 
 
 def lock_out(scope: Scope[Any], receipt: Receipt) -> Login:
@@ -126,7 +129,10 @@ def lock_out(scope: Scope[Any], receipt: Receipt) -> Login:
 
 def strike_earlier_passwords(scope: Scope[Any]) -> None:
     """Have every password that the claim's Secrets hold struck from quoted errors."""
-    _published(scope)
+    # Reading a value adds it to `scope.secrets`.
+    for key in scope.observed:
+        if key.startswith(names.BINDING_KEY):
+            scope.stored(key, "password")
     _copied(scope)
 
 
@@ -138,8 +144,8 @@ def _deliver(password: str, scope: Scope[Any], receipt: Receipt) -> Login:
     if stored and str(stored.revision) not in data:
         stored = None
     part = scope.trusted(receipt.key)
-    through = part.uid if part and part.seen_in_cloud else ""
-    shown = _number(scope.shown(receipt.key, receipt.path))
+    through = part.uid if part and part.seen_in_cloud and part.written else ""
+    shown = number(scope.shown(receipt.key, receipt.path))
     if (
         stored
         and through
@@ -153,7 +159,7 @@ def _deliver(password: str, scope: Scope[Any], receipt: Receipt) -> Login:
     free = not stored or not part or not through or receipt.finished(stored, shown) or provider_error(part)
     delivery = stored
     if not stored or through not in ("", stored.through) or (free and data[str(stored.revision)] != password):
-        asked = _number(part.asked(receipt.path)) if part else 0
+        asked = number(part.asked(receipt.path)) if part else 0
         revision = max(stored.revision if stored else 0, shown, asked) + 1
         delivery = Delivery(revision=revision, through=through, before=shown, since=clock.stamp(scope.now))
         data = _next_data(data, stored, revision, password)
@@ -162,7 +168,7 @@ def _deliver(password: str, scope: Scope[Any], receipt: Receipt) -> Login:
     copy = Part(COPY, SECRET, {"data": secret_data(data)}, notes={"delivery": delivery})
     if stored and stored.through != through:
         stored = stored.model_copy(update={"through": ""})
-    name = naming.object_name(scope.claim, scope.owner_id, COPY)
+    name = scope.object_name(copy)
     return Login([copy], password if accepted else "", stored, name, None if stored else _NOT_COPIED)
 
 
@@ -175,9 +181,9 @@ def _next_data(data: dict[str, str], stored: Delivery | None, revision: int, pas
     return {**last, str(revision): password, WORKING: working or "", SPARE: _derived(f"{SPARE} {password}")}
 
 
-def _blocked(scope: Scope[Any], message: str, severity: Severity, reason: Reason) -> Login:
+def _blocked(scope: Scope[Any], message: str, reason: Reason) -> Login:
     kept: list[Part | Pending] = [Pending(COPY, SECRET, "", Severity.READY)] if COPY in scope.observed else []
-    return Login(kept, obstacle=Pending(COPY, SECRET, message, severity, reason))
+    return Login(kept, obstacle=Pending(COPY, SECRET, message, Severity.FAILING, reason))
 
 
 def _copied(scope: Scope[Any]) -> dict[str, str]:
@@ -185,15 +191,6 @@ def _copied(scope: Scope[Any]) -> dict[str, str]:
     return {key: scope.stored(COPY, key) for key in keys}
 
 
-def _published(scope: Scope[Any]) -> set[str]:
-    bindings = (key for key in scope.observed if key.startswith(names.BINDING_KEY))
-    return {scope.stored(key, "password") for key in bindings} - {""}
-
-
 def _derived(seed: str) -> str:
     """Return a password that meets any cloud's rules and is as hard to guess as `seed`."""
     return "Hf1-" + hashlib.sha256(seed.encode(errors="surrogateescape")).hexdigest()[:32]
-
-
-def _number(value: object) -> int:
-    return value if isinstance(value, int) else 0

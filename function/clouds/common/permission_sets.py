@@ -9,7 +9,7 @@ from function.api.cloud import PermissionSet, matches
 from function.api.errors import suggest
 from function.api.reasons import Reason
 from function.engine.blueprint import Kind, Pending, Severity
-from function.engine.consent import set_prefix
+from function.engine.grant_keys import set_prefix
 
 P = TypeVar("P", bound=PermissionSet)
 

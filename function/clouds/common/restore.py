@@ -23,16 +23,16 @@ def source_checked(
     scope: Scope[Any],
     *,
     outlives_source: bool = False,
+    unfinished: bool = False,
 ) -> tuple[list[Part | Pending], Part]:
     """Return a wave that looks at the source, and the store, which may be created only if that is ours.
 
     The name alone does not tell, since a store that is handed to another team keeps it. A copy that
-    exists already needs no source.
+    exists already needs no source, unless it is `unfinished`: the data has yet to be put into it.
     """
     kind = store.kind
-    if not kind.tags or scope.must_exist or scope.observing:
-        return [], store
-    if scope.ownership(store.key, kind) is not Ownership.UNKNOWN:
+    to_create = not scope.must_exist and scope.ownership(store.key, kind) is Ownership.UNKNOWN
+    if not kind.tags or scope.observing or not (to_create or unfinished):
         return [], store
     ours, shown = scope.sibling_owner(restore.storage_name), shown_owner(kind, scope.observed.get(SOURCE))
     fields = put(location, kind.tags.asked, {names.TAG_OWNER_ID: ours})
@@ -40,7 +40,7 @@ def source_checked(
     gone = not shown and scope.missing(SOURCE)
     if shown == ours or (gone and outlives_source):
         return wave, store
-    if scope.missing(store.key) and (
+    if (unfinished or scope.missing(store.key)) and (
         gone or (SOURCE in scope.observed and scope.observed[SOURCE].seen_in_cloud)
     ):
         why = "does not exist" if gone else f"does not have this namespace's {names.TAG_OWNER_ID}, {ours}"

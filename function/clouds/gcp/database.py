@@ -11,10 +11,11 @@ from function.clouds.common.binding import binding, published, unknown_binding, 
 from function.clouds.common.password import Login, Receipt, Rules, lock_out, login
 from function.clouds.common.restore import source_checked
 from function.clouds.gcp.instance import IAM_FLAG, NAME_LENGTH, NETWORK, SQL, allows_iam, instance
+from function.clouds.gcp.labels import with_capitals, with_capitals_marked
 from function.clouds.gcp.network import SameNetwork, network
-from function.engine import naming
+from function.clouds.gcp.restore import awaits_backup
 from function.engine.blueprint import Blueprint, HoldError, Kind, Lifecycle, Part, Pending, Severity
-from function.engine.paths import put, text
+from function.engine.paths import drop, put, text
 from function.engine.scope import Scope
 
 USERNAME = "holdfast"
@@ -36,10 +37,13 @@ def describe(claim: DatabaseClaim, scope: Scope[Gcp]) -> Blueprint:
     _check_engine(claim, scope, name)
     store = instance(claim, scope, name)
     first: list[Part | Pending] = []
+    unfinished = awaits_backup(spec, scope, name)
     if restore := spec.restore_from:
         location = {"project": scope.cloud.project, "region": scope.cloud.region}
         source = scope.sibling_name(restore.storage_name, NAME_LENGTH)
-        first, store = source_checked(store, restore, source, location, scope)
+        first, store = source_checked(store, restore, source, location, scope, unfinished=unfinished)
+        if store.must_exist:
+            store = replace(store, fields=drop(store.fields, "restoreBackupContext"))
     database, facts = _database(claim, scope, name)
     contents: list[Part | Pending] = [database]
     password = _login(claim, scope)
@@ -49,14 +53,14 @@ def describe(claim: DatabaseClaim, scope: Scope[Gcp]) -> Blueprint:
         facts[names.TAG_LOGIN] = "password" if password else "cloud"
     # Nothing that costs money is created for a claim that cannot log in. An instance that exists
     # has no use for the password, and stays managed.
-    hopeless = (
+    cannot_log_in = (
         password and password.obstacle and password.obstacle.reason and "database" not in scope.observed
     )
     secret, outputs = _connection(claim, scope, name, password or Login())
     # Of equally bad parts the first is reported, and instructions say more than "missing" does.
     instructs = isinstance(secret, Pending) and secret.severity is Severity.STALLED
     later = [[secret, *contents]] if instructs else [contents, [secret]]
-    waves = [first, [password.guard(store) if password and hopeless else store], *later]
+    waves = [first, [password.guard(store) if password and cannot_log_in else store], *later]
     return Blueprint(waves, outputs, claim.binding_name, facts)
 
 
@@ -83,18 +87,20 @@ def _check_engine(claim: DatabaseClaim, scope: Scope[Gcp], name: str) -> None:
 
 def _database(claim: DatabaseClaim, scope: Scope[Gcp], name: str) -> tuple[Part, dict[str, str]]:
     """Return the database, and once it exists the instance's record of it."""
-    wanted, facts = naming.tag_value(claim.spec.database_name), scope.record.facts
+    wanted, facts = with_capitals_marked(claim.spec.database_name), scope.record.facts
     recorded = facts.get(names.TAG_DATABASE)
     if recorded not in (None, wanted) and not scope.imported:
+        actual = with_capitals(text(recorded))
         raise HoldError(
             Reason.OTHER_ORIGIN,
-            f'spec.databaseName: is "{claim.spec.database_name}", but the data of {name} is in "{recorded}" '
+            f'spec.databaseName: is "{claim.spec.database_name}", but the data of {name} is in "{actual}" '
             f"(its label {names.TAG_DATABASE}). Create the claim again with that name",
         )
-    # An instance that is older than its record may have its data in any database.
+    # Create it only in an instance that Holdfast made and that has no database on record. Any other may
+    # hold its data under another name.
     store = scope.observed.get("database")
-    unfinished = names.TAG_CREATED_BY in facts or bool(store and names.CREATE_PENDING in store.annotations)
-    expected = bool(claim.spec.restore_from or recorded or not unfinished)
+    made = names.TAG_CREATED_BY in facts or bool(store and names.CREATE_PENDING in store.annotations)
+    expected = bool(claim.spec.restore_from or recorded or not made)
     part = Part("sql-database", DATABASE, inside(name, scope), claim.spec.database_name, must_exist=expected)
     return part, {names.TAG_DATABASE: wanted} if scope.shown(part.key, "instance") else {}
 

@@ -135,9 +135,10 @@ def _database(target: Target, claim: DatabaseClaim, email: str, scope: Scope[Gcp
     }
     fields = {"project": project, "member": f"serviceAccount:{email}", "condition": condition}
     connect = _member(f"{prefix}connect/", PROJECT_MEMBER, {**fields, "role": _CONNECT})
-    if not logs_in_by_iam(claim):
-        return [connect]
     login = _member(f"{prefix}login/", PROJECT_MEMBER, {**fields, "role": _LOG_IN})
+    # A database that is moving to a password keeps its IAM logins until it has published that password.
+    if not logs_in_by_iam(claim) and (target.settled or login.key not in scope.observed):
+        return [connect]
     # It owns the tables that it creates, so it is never deleted. Without a role it could create none.
     user = {
         **inside(target.cloud_name, scope),

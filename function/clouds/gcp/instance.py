@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from function.api import names
 from function.api.claims import DatabaseClaim, DatabaseSpec
 from function.api.cloud import InstanceSize
 from function.api.gcp import Gcp, GcpDatabases
@@ -84,6 +83,8 @@ INSTANCE = Kind(
         "settings.tier": _tier_rank,
         "settings.edition": lambda edition: (edition == "ENTERPRISE_PLUS",),
         "settings.availabilityType": lambda type_: (type_ == "REGIONAL",),
+        "settings.ipConfiguration.sslMode": lambda mode: (mode == "TRUSTED_CLIENT_CERTIFICATE_REQUIRED",),
+        **dict.fromkeys(("settings.maintenanceWindow.day", "settings.maintenanceWindow.hour"), lambda _: ()),
     },
     unfit=_demoted,
 )
@@ -106,8 +107,6 @@ _NOT_CLAIMED = (
     *("ipConfiguration.serverCertificateRotationMode", "maintenanceWindow.updateTrack"),
 )
 _SERVICE_CONNECT = "settings.ipConfiguration.pscConfig"
-# The annotation that lists those being repeated.
-_KEPT = f"{names.GROUP}/kept"
 
 
 def instance(claim: DatabaseClaim, scope: Scope[Gcp], name: str) -> Part:
@@ -136,8 +135,7 @@ def allows_iam(scope: Scope[Gcp]) -> bool:
 
 def _in_window(part: Part, spec: DatabaseSpec, window: Span, more: list[str], scope: Scope[Gcp]) -> Part:
     """Outside the window, hold back whatever restarts the instance."""
-    store = scope.trusted(part.key)
-    if not store or not store.seen_in_cloud:
+    if not (store := scope.seen(part.key)):
         return part
     paths = [*_DISRUPTIVE, *more]
     if not store.shown(recovery := f"{_BACKUPS}.{_recovery(spec)}"):
@@ -178,7 +176,7 @@ def _plain(spec: DatabaseSpec, scope: Scope[Gcp], name: str, settings: dict[str,
     }
     fields = put(fields, NETWORK, network(scope))
     if not scope.writing("database"):
-        # They go with the public address.
+        # Turning off the public address removes its authorized networks, so show that in wouldChange.
         expect["settings.ipConfiguration.authorizedNetworks"] = []
     return Part("database", INSTANCE, fields, name, expect, connection=True)
 
@@ -251,16 +249,14 @@ def _keeping_unclaimed(part: Part, scope: Scope[Gcp]) -> Part:
     """Repeat the settings that the instance came with. One that Holdfast itself set can be removed again."""
     paths = [*(f"settings.{field}" for field in _NOT_CLAIMED), _SERVICE_CONNECT]
     if not scope.imported and scope.writing(part.key):
-        noted = text(scope.observed[part.key].annotations.get(_KEPT)).split()
-        paths = [path for path in paths if path in noted]
+        paths = [path for path in paths if path in scope.notes(part.key).kept]
     fields, kept = part.fields, []
     for path in paths:
         if dig(fields, path) is None and (value := scope.in_force(part.key, path)):
             value = [_without_status(each) for each in mappings(value)] if path == _SERVICE_CONNECT else value
             fields = put(fields, path, value)
             kept.append(path)
-    note = {_KEPT: " ".join(kept)} if kept and not scope.imported else {}
-    return replace(part, fields=fields, annotations={**part.annotations, **note})
+    return replace(part, fields=fields, notes={**part.notes, "kept": [] if scope.imported else kept})
 
 
 def _without_status(config: dict[str, Any]) -> dict[str, Any]:

@@ -35,6 +35,16 @@ def spelled(text: str) -> str:
     return label if len(label) <= _MAX_LENGTH and text.isascii() else _marked(label, text)
 
 
+def with_capitals_marked(name: str) -> str:
+    """Return a database's name as a label. It has no `-` of its own, so one can stand for a capital."""
+    return naming.tag_value(re.sub("[A-Z]", lambda capital: f"-{capital[0].lower()}", name))
+
+
+def with_capitals(label: str) -> str:
+    """Read a database's name back from its label."""
+    return re.sub("-(.)", lambda marked: marked[1].upper(), label)
+
+
 def _key(key: str) -> str:
     # A key starts with a letter, and Google and the provider write keys that start with `goog`.
     return spelled(key if re.match(r"(?!goog)[a-z]", key.lower()) else f"tag_{key}")

@@ -3,7 +3,8 @@
 import re
 from dataclasses import replace
 
-from function.api.claims import RestoreFrom
+from function.api import names
+from function.api.claims import DatabaseSpec, RestoreFrom
 from function.api.gcp import Gcp
 from function.api.reasons import Reason
 from function.engine.blueprint import HoldError, Part
@@ -13,7 +14,19 @@ from function.engine.paths import drop, put
 from function.engine.scope import Scope
 
 # `pending` until the backup is in. It is kept in the cloud, so that it outlives the claim and the cluster.
-PROGRESS = "settings.userLabels.holdfast-restore"
+PROGRESS = f"settings.userLabels.{names.TAG_RESTORE}"
+
+
+def awaits_backup(spec: DatabaseSpec, scope: Scope[Gcp], name: str) -> bool:
+    """Say whether an instance was made for a backup that is not in. Hold a claim that would use it empty."""
+    pending = scope.shown("database", PROGRESS) == "pending" and not scope.imported
+    if pending and not (spec.restore_from and spec.restore_from.snapshot):
+        raise HoldError(
+            Reason.OTHER_ORIGIN,
+            f"{name} was made for a backup that was never restored into it, so it is empty. "
+            "Create the claim again with spec.restoreFrom.snapshot, or under another name",
+        )
+    return bool(pending)
 
 
 def restored(part: Part, restore: RestoreFrom, source: str, scope: Scope[Gcp]) -> Part:

@@ -80,7 +80,7 @@ def _count_touched(configs: dict[str, Change], new: Side, effects: dict[Ref, Eff
     for name, change in configs.items():
         everyone = change.action is Action.REFUSED
         stalled = sum(everyone or bool(effect.refusal) for effect in users[name])
-        changed = sum(not everyone and bool(effect.parts) for effect in users[name])
+        changed = sum(not everyone and not effect.refusal and bool(effect.parts) for effect in users[name])
         change.claims = len(users[name])
         noun = "claim" if change.claims == 1 else "claims"
         change.notes.append(

@@ -56,7 +56,7 @@ class Change:
 
     def refuse(self, *reasons: str) -> None:
         if reasons:
-            self.action = Action.REFUSED
+            self.action, self.loses_data = Action.REFUSED, False
             self.notes += reasons
 
 

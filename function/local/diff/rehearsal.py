@@ -14,7 +14,7 @@ from function.local.simulation.cluster import Cluster, Ref, ref_of
 
 @dataclass(frozen=True)
 class Effect:
-    """What the change does to a claim: why the claim newly stalls, or else what happens to its parts."""
+    """What the change does to a claim: why it newly stalls, if it does, and what happens to its parts."""
 
     refusal: str = ""
     parts: list[PartChange] = field(default_factory=list)
@@ -89,13 +89,13 @@ def _state(cluster: Cluster, ref: Ref) -> _State:
 
 
 def _effect(before: _State, after: _State) -> Effect:
-    if after.stalled and after.stalled != before.stalled:
-        return Effect(refusal=after.stalled)
     parts = [
         PartChange(Action.DELETE, kind, key)
         for key, (kind, _) in before.parts.items()
         if key not in after.parts
     ]
+    if after.stalled and after.stalled != before.stalled:
+        return Effect(after.stalled, parts)
     parts += [
         PartChange(Action.UPDATE if key in before.parts else Action.CREATE, part[0], key)
         for key, part in after.parts.items()

@@ -1,11 +1,14 @@
 """What can be told of a new or edited claim from the manifests alone, even without its environment."""
 
+import operator
 from collections.abc import Iterator
+from functools import partial
 
 from function.api import names
 from function.api.base import IMMUTABLE
-from function.api.claims import Claim, StorageClaim
+from function.api.claims import CacheClaim, Claim, StorageClaim
 from function.engine import irreversible
+from function.engine.writers import told_to_observe
 from function.local.diff.changes import Action, Change, edits
 from function.local.diff.side import Side
 from function.local.simulation.cluster import Ref
@@ -31,9 +34,7 @@ def written(old: Side, new: Side, ref: Ref) -> Change:
         change.refuse(*_immutables(before, after))
     if change.action is Action.REFUSED:
         return change
-    if before:
-        _irreversible(change, before, after)
-    _takeover(change, before, after)
+    _irreversible(change, before, after, observed=_observes(old, before), observing=_observes(new, after))
     was_armed = before is not None and old.catalog.is_armed(old.manifests[ref])
     if new.catalog.is_armed(manifest) and not was_armed and not new.catalog.is_preview(manifest):
         change.notes.append("it becomes armed: from now on, deleting the claim destroys its data")
@@ -49,33 +50,46 @@ def _immutables(before: Claim, after: Claim) -> Iterator[str]:
             yield f"spec.{field.alias} cannot change once the claim exists"
 
 
-def _irreversible(change: Change, before: Claim, after: Claim) -> None:
-    """An annotation that the old tree has too was used up there, as it would be in the cluster."""
-    found = irreversible.changes(irreversible.claimed(after), irreversible.claimed(before))
-    for each in irreversible.confirmations(found, after):
-        old, new = (claim.metadata.annotations.get(each.annotation) for claim in (before, after))
-        if each.accepts(new) and new != old:
-            change.loses_data = True
+def _observes(side: Side, claim: Claim | None) -> bool:
+    return isinstance(claim, StorageClaim) and told_to_observe(
+        claim.spec.management, claim.spec.import_name, side.environments.get(claim.spec.environment)
+    )
+
+
+def _irreversible(
+    change: Change, before: Claim | None, after: Claim, *, observed: bool, observing: bool
+) -> None:
+    """Only the cluster sees the store, so every new confirmation counts as a loss, whatever it is for."""
+    if observing or not isinstance(after, StorageClaim):
+        return
+    # An annotation that the old tree has too was used up there, unless that claim only observed.
+    old = before.metadata.annotations if before and not observed else {}
+    given = after.metadata.annotations
+    fresh = {name for name in irreversible.ANNOTATIONS if given.get(name) not in (None, old.get(name))}
+    change.loses_data = bool(fresh)
+
+    found = irreversible.changes(irreversible.claimed(after), irreversible.claimed(before or after))
+    needed = {each.annotation: each for each in irreversible.confirmations(found, after)}
+    for name, each in needed.items():
+        if name in fresh and each.accepts(given[name]):
             change.notes.append(each.consequence)
         else:
-            change.refuse(f"{each.consequence}, so it needs the annotation {each.line(old)}")
+            line = each.line(partial(operator.eq, old.get(name)))
+            change.refuse(f"{each.consequence}, so it needs the annotation {line}")
+    change.notes += [
+        f"{name} is new: it confirms an irreversible change if one is waiting, and is used up either way"
+        for name in sorted(fresh - needed.keys())
+    ]
+    change.notes += [
+        f"it is held for {name} if {when}"
+        for name, when in _unknown(before, after, observed=observed)
+        if name not in fresh | needed.keys()
+    ]
 
 
-def _takeover(change: Change, before: Claim | None, after: Claim) -> None:
-    """Only the cluster can see what an import would lose, so the value cannot be checked here."""
-    if not _writes_to_an_import(after):
-        return
-    old, new = (claim and claim.metadata.annotations.get(names.CONFIRM_TAKEOVER) for claim in (before, after))
-    if new and new != old:
-        change.loses_data = True
-        change.notes.append(irreversible.TAKEOVER.consequence.format("what the claim's message has listed"))
-    elif not _writes_to_an_import(before):
-        change.notes.append(
-            f"it takes over an import, and is held for {names.CONFIRM_TAKEOVER} if that would lose anything"
-        )
-
-
-def _writes_to_an_import(claim: Claim | None) -> bool:
-    return (
-        isinstance(claim, StorageClaim) and bool(claim.spec.import_name) and claim.spec.management == "Full"
-    )
+def _unknown(before: Claim | None, after: StorageClaim, *, observed: bool) -> Iterator[tuple[str, str]]:
+    """Yield the confirmations that may be needed, where the manifests cannot tell."""
+    if after.spec.import_name and (observed or not before):
+        yield names.CONFIRM_TAKEOVER, "taking over the import would lower or remove anything"
+    if isinstance(before, CacheClaim) and not before.spec.version and getattr(after.spec, "version", None):
+        yield names.CONFIRM_UPGRADE, "the cache runs an earlier major version"

@@ -99,7 +99,16 @@ def fresh_scope(claim: Claim, environment: Environment | None) -> Scope[Any]:
     """Return what the engine would know of a new claim, in a cluster that holds nothing else."""
     referred = dict.fromkeys(Selector(*reference) for reference in claim.references())
     fetcher = Fetcher(Request(Observed({}), {}, now=0))
-    return Scope(claim, environment or _PERMISSIVE, 0, referred, {}, Memory(), {}, fetcher)
+    return Scope(
+        claim,
+        environment or _PERMISSIVE,
+        now=0,
+        referred=referred,
+        observed={},
+        memory=Memory(),
+        kinds={},
+        fetcher=fetcher,
+    )
 
 
 def is_claim(manifest: Manifest) -> bool:

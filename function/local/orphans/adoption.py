@@ -13,7 +13,7 @@ from function.api import limits, names
 from function.api.claims import CLAIM_KINDS, Spec, parse_claim
 from function.api.cloud import matches
 from function.api.errors import InvalidError, validate
-from function.clouds.gcp.labels import spelled
+from function.clouds.gcp.labels import spelled, with_capitals
 from function.local.orphans.holders import Holders
 from function.local.orphans.search import Orphan
 from function.local.pipeline import Object
@@ -97,7 +97,7 @@ def _claim(orphan: Orphan, name: str, *, imports: bool) -> Object:
         "mustExist": not imports,
         "management": "Observe",
         **({"engine": "postgres", "version": ANY_VERSION} if store.kind == "DatabaseClaim" else {}),
-        "databaseName": store.tags.get(names.TAG_DATABASE),
+        "databaseName": with_capitals(store.tags.get(names.TAG_DATABASE, "")),
         "tags": _own_tags(orphan),
     }
     return {

@@ -14,7 +14,6 @@ from function.api import manifests, names
 from function.engine import clock
 from function.local import pipeline
 from function.local.pipeline import Function, Object
-from function.local.reconcile import KEY_ANNOTATION
 
 START = 1_800_000_000.0
 
@@ -105,7 +104,7 @@ class Cluster:
         found = (
             self.objects.get(Ref(r["apiVersion"], r["kind"], claim.namespace, r["name"])) for r in references
         )
-        return {part["metadata"]["annotations"][KEY_ANNOTATION]: part for part in found if part}
+        return {part["metadata"]["annotations"][names.RESOURCE_KEY]: part for part in found if part}
 
     def lookup(self, selector: fnv1.ResourceSelector) -> Iterable[Object]:
         """Answer a requirement."""
@@ -190,7 +189,7 @@ class Cluster:
 def _composed(key: str, manifest: Object, claim: Object) -> Object:
     metadata = manifest["metadata"]
     metadata["namespace"] = claim["metadata"]["namespace"]
-    metadata.setdefault("annotations", {})[KEY_ANNOTATION] = key
+    metadata.setdefault("annotations", {})[names.RESOURCE_KEY] = key
     owner = {"apiVersion": claim["apiVersion"], "kind": claim["kind"], "controller": True}
     metadata["ownerReferences"] = [
         {**owner, "name": claim["metadata"]["name"], "uid": claim["metadata"]["uid"]}

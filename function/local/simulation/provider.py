@@ -67,13 +67,21 @@ def succeed(cluster: Cluster, part: Object, token: str) -> None:
 
 def settle(cluster: Cluster, token: str = "unknown") -> None:
     """Reconcile every claim until none has anything left to do."""
-    # Storage first: identities are composed from its outputs, and nothing is composed from theirs.
+    # Storage first: identities are composed from its outputs.
     claims = sorted(cluster.claims(), key=lambda claim: claim.kind == "IdentityClaim")
     for claim in claims:
-        for _ in _rounds(cluster, claim):
-            cluster.reconcile(claim)
-            for part in cluster.parts(claim).values():
-                succeed(cluster, part, token)
+        _settle_one(cluster, claim, token)
+    # A bucket that has withdrawn a share is ready only after its borrower has let go.
+    for claim in claims:
+        if cluster.objects[claim]["status"].get("phase") != Phase.READY:
+            _settle_one(cluster, claim, token)
+
+
+def _settle_one(cluster: Cluster, claim: Ref, token: str) -> None:
+    for _ in _rounds(cluster, claim):
+        cluster.reconcile(claim)
+        for part in cluster.parts(claim).values():
+            succeed(cluster, part, token)
 
 
 def _rounds(cluster: Cluster, claim: Ref) -> Iterable[None]:

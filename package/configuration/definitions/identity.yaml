@@ -270,6 +270,9 @@ spec:
                     foreign:
                       description: The cloud shows that the store is somebody else's.
                       type: boolean
+                    displaced:
+                      description: Another cluster has taken over writing to the store.
+                      type: boolean
                     waitingSince:
                       description: When the current wait for it began.
                       type: string

@@ -270,6 +270,9 @@ spec:
                     foreign:
                       description: The cloud shows that the store is somebody else's.
                       type: boolean
+                    displaced:
+                      description: Another cluster has taken over writing to the store.
+                      type: boolean
                     waitingSince:
                       description: When the current wait for it began.
                       type: string
@@ -592,6 +595,9 @@ spec:
                     foreign:
                       description: The cloud shows that the store is somebody else's.
                       type: boolean
+                    displaced:
+                      description: Another cluster has taken over writing to the store.
+                      type: boolean
                     waitingSince:
                       description: When the current wait for it began.
                       type: string
@@ -899,6 +905,9 @@ spec:
                       type: boolean
                     foreign:
                       description: The cloud shows that the store is somebody else's.
+                      type: boolean
+                    displaced:
+                      description: Another cluster has taken over writing to the store.
                       type: boolean
                     waitingSince:
                       description: When the current wait for it began.
@@ -1270,6 +1279,9 @@ spec:
                       type: boolean
                     foreign:
                       description: The cloud shows that the store is somebody else's.
+                      type: boolean
+                    displaced:
+                      description: Another cluster has taken over writing to the store.
                       type: boolean
                     waitingSince:
                       description: When the current wait for it began.

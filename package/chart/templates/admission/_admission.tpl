@@ -30,7 +30,7 @@ spec:
   validationActions: {{ eq (index . 2) "Enforce" | ternary "[Deny, Audit]" "[Warn, Audit]" }}
 {{- end }}
 
-{{/* The same for a policy that refuses Kubernetes' own controllers as a matter of course, which is no news. */}}
+{{/* The same without Audit when enforced, for policies that deny controllers in every namespace deletion. */}}
 {{- define "holdfast.routineBinding" -}}
 {{ include "holdfast.binding" . | replace "[Deny, Audit]" "[Deny]" }}
 {{- end }}
