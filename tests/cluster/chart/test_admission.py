@@ -289,9 +289,9 @@ def test_even_a_previews_namespace_waits_for_a_foreground_deletion_but_for_no_ot
 def test_an_identity_is_refused_exactly_the_deletions_that_would_orphan_it(
     kube, mode, options, finalizers, orphans
 ):
-    identity = bare.manifest("IdentityClaim", "shop", f"orphan-{uuid.uuid4().hex[:8]}")
+    identity = bare.manifest("IdentityClaim", "orphans", f"orphan-{uuid.uuid4().hex[:8]}")
     identity["metadata"]["finalizers"] = [*finalizers, "holdfast.test/slow"]
-    kube.apply(identity)
+    kube.apply_all([ref("v1", "Namespace", "orphans"), identity])
 
     verdict = deleting(kube, identity, **options)
 

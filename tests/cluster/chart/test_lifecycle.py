@@ -282,7 +282,7 @@ def test_uninstalling_waits_for_the_provider_and_then_keeps_only_the_guarded_def
     assert refused.returncode != 0
     assert f"shop/{role['metadata']['name']} (being deleted)" in refused.stderr
 
-    kube.patch(role, {"metadata": {"finalizers": None}})
+    kube.patch(role, {"metadata": {"finalizers": finalizers}})
     kube.wait_gone(role)
     done = helm.uninstall(kube)
 

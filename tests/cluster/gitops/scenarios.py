@@ -66,7 +66,7 @@ def a_new_claim_that_is_refused_blocks_the_workload_until_a_commit_fixes_it(plan
     shop.push()
 
     shop.app.failed_on(shop.bucket, f'EnvironmentConfig "{shop.team.namespace}" does not exist')
-    assert "phase" not in shop.kube.get(shop.bucket)["status"], "a fatal result leaves only conditions"
+    assert shop.kube.get(shop.bucket)["status"]["phase"] == "Stalled"
     assert shop.image is None
 
     shop.objects.append(shop.team.environment)

@@ -13,6 +13,7 @@ from tests.cluster.harness.provider.aws.cloud import account
 from tests.cluster.harness.provider.base import Provider
 from tests.cluster.harness.provider.controller import StandIn
 from tests.cluster.harness.provider.gcp.cloud import Gcp
+from tests.cluster.harness.provider.real import audit
 from tests.cluster.harness.provider.real.program import RealProvider
 from tests.shared import ROOT, shared
 
@@ -31,7 +32,7 @@ class Plane:
 @contextmanager
 def control_plane(folder, *, clouds=CLOUDS, replicas=1, definitions=True, core_flags=()):
     """Run everything a claim needs but its environment. Logs stay in the folder."""
-    with Cluster(folder) as cluster:
+    with Cluster(folder, audit.flags(folder) if real.PROGRAM else ()) as cluster:
         core.install_crds(cluster)
         install_provider_crds(cluster, clouds)
         crossplane = core.Core(cluster, flags=core_flags)

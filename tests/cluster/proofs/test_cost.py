@@ -7,11 +7,11 @@ import pytest
 import urllib3
 
 from function.api import names
-from tests.cluster.harness.objects import load
+from tests.cluster.harness.objects import load, terminating
 from tests.cluster.harness.plane import CLOUDS, control_plane
 from tests.cluster.harness.team import STORAGE, Team
 from tests.cluster.harness.waiting import until
-from tests.cluster.proofs.steps import delete_everything, shop
+from tests.cluster.proofs.steps import bucket_grants, delete_everything, shop
 from tests.shared import ROOT
 
 ROUNDS = 2
@@ -106,6 +106,12 @@ def test_twin_without_the_pre_declared_environment_a_first_reconcile_costs_two(q
     assert calls == reconciles + len(STORAGE)
 
 
+def revoked(team, claims):
+    bucket, *_, identity = claims
+    usages = team.kube.list("protection.crossplane.io/v1beta1", "Usage", team.namespace)
+    return not bucket_grants(team, identity, bucket) and not any(map(terminating, team.parts() + usages))
+
+
 def test_settled_claims_store_no_writes_and_neither_do_held_ones(quiet_plane, team):
     claims = team.bring_up(*shop(team))
     for held in (False, True):
@@ -113,6 +119,7 @@ def test_settled_claims_store_no_writes_and_neither_do_held_ones(quiet_plane, te
             team.kube.patch(team.environment, {"data": {"namespaces": ["elsewhere"]}})
             for claim in claims:
                 team.stalled(claim, "NotAllowed")
+            until(lambda: revoked(team, claims), "the grants to go, after the grace period")
         cost_of_reconciling(quiet_plane, team, len(claims))  # What follows from turning green, or stalling.
         before = stored_versions(team), team.cloud_writes
 

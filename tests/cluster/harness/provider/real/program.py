@@ -12,7 +12,7 @@ from tests.cluster.harness.programs import free_port
 from tests.cluster.harness.provider.aws.api import parse
 from tests.cluster.harness.provider.base import Provider, Write
 from tests.cluster.harness.provider.faults import Faults
-from tests.cluster.harness.provider.real import PROGRAM, endpoint, needs_stand_in
+from tests.cluster.harness.provider.real import PROGRAM, audit, endpoint, needs_stand_in
 from tests.cluster.harness.provider.real.subjects import subjects, verb_of
 
 CONFIG = ref("aws.m.upbound.io/v1beta1", "ClusterProviderConfig", "default")
@@ -90,11 +90,7 @@ class RealProvider(Provider):
                     self.process.start().wait_for_port(self._health_port)
 
     def refused_usages(self, namespace):
-        refusal = f"unable to create new content in namespace {namespace} because"
-        return sum(
-            "Reconciler error" in line and refusal in line
-            for line in self.process.log.read_text().splitlines()
-        )
+        return audit.refused_usages(self._cluster.folder, namespace)
 
     def poll(self, namespace):
         self._annotate(namespace, {"holdfast.test/poll": uuid.uuid4().hex})

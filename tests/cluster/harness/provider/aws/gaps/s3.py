@@ -1,7 +1,10 @@
-"""S3: tags that come with a new bucket, and the blocking of customer-provided keys (SSE-C)."""
+"""S3: tags that come with a new bucket, conditions in its policy, and the blocking of SSE-C."""
+
+import json
 
 import xmltodict
-from moto.s3.models import S3Backend
+from moto.iam.access_control import IAMPolicy
+from moto.s3.models import FakeBucket, S3Backend
 from moto.s3.responses import S3Response
 
 from tests.cluster.harness.provider.aws.gaps import around
@@ -15,6 +18,16 @@ def create_with_tags(put, response, request, bucket, query):
         if tags := (configuration.get("Tags") or {}).get("Tag"):
             response.backend.put_bucket_tagging(bucket, {tag["Key"]: tag["Value"] or "" for tag in tags})
     return answer
+
+
+@around(FakeBucket, "get_permission")
+def without_conditional_statements(permission, bucket, action, resource):
+    """Moto ignores conditions, so a denial of plain HTTP, or of a borrower, would shut everybody out."""
+    if not bucket.policy:
+        return permission(bucket, action, resource)
+    policy = json.loads(bucket.policy)
+    policy["Statement"] = [statement for statement in policy["Statement"] if "Condition" not in statement]
+    return IAMPolicy(json.dumps(policy)).is_action_permitted(action, resource)
 
 
 @around(S3Backend, "put_bucket_encryption")
