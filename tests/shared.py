@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+import yaml
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = Path(os.environ.get("HOLDFAST_SHARED", ROOT.parent / "shared"))
@@ -17,3 +18,9 @@ def shared(relative):
             f"needs outside data: {relative} in ../shared (or $HOLDFAST_SHARED)", allow_module_level=True
         )
     return path
+
+
+def capture(name):
+    """Return the objects of a run behind real Crossplane and the real AWS provider."""
+    documents = yaml.load_all((ROOT / f"tests/captures/{name}.yaml").read_text(), yaml.CSafeLoader)
+    return [each for found in documents for each in found.get("items", [found])]

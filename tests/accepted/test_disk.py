@@ -9,7 +9,8 @@ from function.engine.blueprint import HoldError
 from tests.accepted import oracles
 from tests.accepted.steps import first_sent, sized
 from tests.day_two.checked import CheckedWorld
-from tests.keeping.steps import capture, change, imported, resumed, taken_over
+from tests.keeping.steps import change, imported, resumed, taken_over
+from tests.shared import capture
 from tests.world import database
 
 SPEED = ("iops", "storageThroughput")

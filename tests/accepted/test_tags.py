@@ -5,7 +5,8 @@ import pytest
 from function.api.aws import Aws
 from function.engine.paths import dig
 from tests.day_two.checked import CheckedWorld
-from tests.keeping.steps import resumed, tags
+from tests.day_two.steps import tags
+from tests.keeping.steps import resumed
 from tests.world import bucket, cache, database, identity, use
 
 LOOPS = [("bucket-empty-tag-write-loop", "bucket", "e2"), ("role-empty-tag-write-loop", "identity", "y")]

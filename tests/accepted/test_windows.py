@@ -9,7 +9,8 @@ from function.clouds.aws import windows
 from tests.accepted import oracles
 from tests.accepted.steps import first_sent, sized
 from tests.day_two.checked import CheckedWorld
-from tests.keeping.steps import capture, change, resumed
+from tests.keeping.steps import change, resumed
+from tests.shared import capture
 from tests.world import database
 
 WINDOW = {"maintenanceWindow": {"day": "Sunday", "hour": 3}}

@@ -1,12 +1,7 @@
 import pytest
 
 from tests.day_two.checked import CheckedWorld
-from tests.world import CLOUDS, bucket, cache, database
-
-
-@pytest.fixture(autouse=True)
-def reuse_unless_patched(request):
-    CheckedWorld.reuses = "monkeypatch" not in request.fixturenames
+from tests.world import CLOUDS
 
 
 @pytest.fixture(params=CLOUDS)
@@ -17,9 +12,3 @@ def world(request):
 @pytest.fixture
 def aws():
     return CheckedWorld("aws")
-
-
-@pytest.fixture(params=[bucket, cache, database])
-def storage(request):
-    """A maker of storage claims. Its name is also the key of the claim's store."""
-    return request.param

@@ -26,8 +26,9 @@ def cloud_name(claim):
     return claim.inventory[key_of(claim)]["cloudName"]
 
 
-def tags(claim):
-    return dig(store(claim), kind_of(claim.part(key_of(claim))).tags.shown)
+def tags(claim, key=None):
+    key = key or key_of(claim)
+    return dig(claim.in_cloud(key), kind_of(claim.part(key)).tags.shown)
 
 
 def policies(claim):

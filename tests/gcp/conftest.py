@@ -4,8 +4,6 @@ from tests.day_two.checked import CheckedWorld
 
 
 @pytest.fixture
-def world(request):
+def world():
     """A GCP world that holds every part against the provider's CRDs as it is applied."""
-    world = CheckedWorld("gcp")
-    world.reuses = "monkeypatch" not in request.fixturenames
-    return world
+    return CheckedWorld("gcp")

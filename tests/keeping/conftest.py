@@ -2,22 +2,12 @@ import pytest
 
 from function.engine import compose
 from tests.day_two.checked import CheckedWorld
-from tests.world import CLOUDS, bucket, cache, database
-
-
-@pytest.fixture(autouse=True)
-def reuse_unless_patched(request):
-    CheckedWorld.reuses = "monkeypatch" not in request.fixturenames
+from tests.world import CLOUDS
 
 
 @pytest.fixture(params=CLOUDS)
 def world(request):
     return CheckedWorld(request.param)
-
-
-@pytest.fixture(params=[bucket, cache, database])
-def storage(request):
-    return request.param
 
 
 @pytest.fixture

@@ -1,25 +1,18 @@
 """Captured clusters as worlds, and stores that were there before their claim."""
 
 import copy
-import re
 
-import yaml
-
-from function.api import names
 from function.engine.paths import dig, put
 from function.local.simulation.cluster import ref_of
 from tests.day_two.checked import CheckedWorld
-from tests.shared import ROOT
+from tests.day_two.steps import hand_over, key_of, tags
+from tests.promises.steps import asked_for
+from tests.shared import capture
 from tests.world import environment
-from tests.world.cloud import address, kind_of
+from tests.world.cloud import address
 from tests.world.handle import Handle
 
 CAPTURED_IN = {"cluster": "prod-eu-1", "tags": {"cost-center": "4711"}}
-
-
-def capture(name):
-    """Return a claim and its parts, as Crossplane and the real AWS provider left them."""
-    return list(yaml.load_all((ROOT / f"tests/captures/{name}.yaml").read_text(), yaml.CSafeLoader))
 
 
 def resumed(name, **aws):
@@ -38,21 +31,11 @@ def resumed(name, **aws):
     return Handle(world, ref_of(claim))
 
 
-def key_of(claim):
-    """Return the key of a claim's store."""
-    return claim.ref.kind.removesuffix("Claim").lower()
-
-
 def change(claim, values, key=None):
     """Edit a resource in the cloud's console, by dotted paths."""
     resource = claim.in_cloud(key or key_of(claim))
     for path, value in values.items():
         resource.update(put(resource, path, copy.deepcopy(value)))
-
-
-def tags(claim, key=None):
-    key = key or key_of(claim)
-    return dig(claim.in_cloud(key), kind_of(claim.part(key)).tags.shown)
 
 
 def adopted(world, manifest, values):
@@ -78,15 +61,12 @@ def imported(world, manifest, values):
             world.cloud.resources[api_version, kind, *("legacy" if p == name else p for p in place)] = renamed
     if (world.provider, manifest["kind"]) == ("aws", "CacheClaim"):
         manifest = put(manifest, "spec.passwordSecretRef", world.password())
-    claim = world.add(put(manifest, "spec.importName", "legacy")).settle()
-    tags(claim)[names.TAG_OWNER_ID] = re.search(rf"{names.TAG_OWNER_ID}=(\w+)", claim.message)[1]
-    return claim.settle()
+    return hand_over(world.add(put(manifest, "spec.importName", "legacy")).settle())
 
 
 def confirmed(claim):
     """Settle a claim, and add the annotations that it then asks for."""
-    asked = re.findall(rf'({names.GROUP}/confirm-\w+): "([^"]+)"', claim.settle().message)
-    return claim.edit(dict(asked)).settle()
+    return claim.edit(asked_for(claim.settle())).settle()
 
 
 def taken_over(claim):

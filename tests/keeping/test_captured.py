@@ -5,8 +5,10 @@ import pytest
 from function.clouds.aws import bucket as s3
 from function.local.simulation.cluster import set_condition
 from tests.day_two.checked import CheckedWorld
+from tests.day_two.steps import key_of
 from tests.keeping.decisions import AWS
-from tests.keeping.steps import capture, imported, key_of, resumed, taken_over, unprotected
+from tests.keeping.steps import imported, resumed, taken_over, unprotected
+from tests.shared import capture
 from tests.world import bucket
 
 RDS = {

@@ -12,8 +12,9 @@ from function.clouds.gcp import instance
 from function.engine.paths import dig
 from tests import crds
 from tests.day_two.checked import CheckedWorld
+from tests.day_two.steps import key_of
 from tests.keeping.decisions import DECISIONS
-from tests.keeping.steps import adopted, change, imported, key_of, taken_over, unprotected
+from tests.keeping.steps import adopted, change, imported, taken_over, unprotected
 from tests.world import World, bucket, cache, database
 from tests.world.claims import KEY_ARN
 

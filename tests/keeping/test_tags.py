@@ -6,7 +6,8 @@ from function.api import names
 from function.engine import keeping
 from function.engine.paths import dig
 from tests.day_two.checked import CheckedWorld
-from tests.keeping.steps import imported, tags, taken_over
+from tests.day_two.steps import tags
+from tests.keeping.steps import imported, taken_over
 from tests.world import World, bucket, cache, database, identity
 from tests.world.cloud import kind_of
 

@@ -7,7 +7,8 @@ import pytest
 from function.engine.differences import differences
 from function.engine.expect import IfShown, SameJson
 from tests.day_two.checked import CheckedWorld
-from tests.keeping.steps import imported, tags
+from tests.day_two.steps import tags
+from tests.keeping.steps import imported
 from tests.world import bucket
 
 LONG = "/".join(f"step{number}" for number in range(60))

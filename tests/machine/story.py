@@ -1,7 +1,6 @@
 """Things that happen to a store and the identities that use it, and how the story must end."""
 
 import copy
-import re
 from functools import cache as once
 
 from function.api import names
@@ -12,6 +11,7 @@ from function.local.simulation.cluster import Ref, ref_of
 from tests.machine import facts
 from tests.machine.invariants import HOLDS
 from tests.machine.watched import WatchedWorld, promise
+from tests.promises.steps import asked_for
 from tests.world import bucket, cache, database, environment, identity, use
 from tests.world.cloud import TOKEN, address, kind_of
 from tests.world.handle import Handle
@@ -142,7 +142,7 @@ class Story:
         """Add the annotations that each held claim's message asks for."""
         for role in ("store", "spare"):
             if (handle := self.handle(role)) and (handle.reason or "").endswith("NotConfirmed"):
-                self.edit(role, annotations=dict(re.findall(r'(\S+/confirm-\w+): "([^"]+)"', handle.message)))
+                self.edit(role, annotations=asked_for(handle))
 
     def pause(self, role):
         if handle := self.handle(role):

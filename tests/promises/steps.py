@@ -4,11 +4,9 @@ import copy
 import json
 import re
 
-import yaml
-
 from function.api import names
 from tests.day_two.steps import hand_over, legacy, store
-from tests.shared import ROOT
+from tests.shared import capture
 from tests.world import use
 from tests.world.cloud import address
 
@@ -77,8 +75,7 @@ def granted(world):
 
 def captured(name, kind):
     """Return an object as the real provider left it."""
-    documents = yaml.load_all((ROOT / f"tests/captures/{name}.yaml").read_text(), yaml.CSafeLoader)
-    return next(each for found in documents for each in found.get("items", [found]) if each["kind"] == kind)
+    return next(each for each in capture(name) if each["kind"] == kind)
 
 
 def graft(claim, key, name):

@@ -6,17 +6,11 @@ from function.api import names
 from function.clouds.aws import database as rds
 from function.clouds.gcp import database as cloud_sql
 from function.engine import retention, slots
-from tests.day_two.steps import cloud_name, hand_over, tags
+from tests.day_two.steps import cloud_name, hand_over, policies, tags
 from tests.promises.steps import STRANGER, TIME, access, granted, retire, was_created
 from tests.world import armed, bucket, database, identity
 
 TYPO = {"bindingName": "Not A Name"}
-
-
-def rights(claim):
-    return {
-        each for part in claim.parts.values() for each in part.get("spec", {}).get("managementPolicies", ())
-    }
 
 
 @pytest.fixture
@@ -33,34 +27,34 @@ def held(world, manifest):
 @pytest.mark.parametrize("data", [{"management": "Observe"}, {"namespaces": ["other"]}], ids=str)
 def test_a_held_store_is_no_longer_written_once_its_environment_says_so(world, storage, data):
     claim = held(world, storage())
-    assert "Update" in rights(claim)
+    assert "Update" in policies(claim)
 
     world.configure(**data)
 
-    assert rights(claim.settle()) == {"Observe"}
+    assert policies(claim.settle()) == {"Observe"}
     world.configure()
-    assert "Update" in rights(claim.edit(bindingName=None).settle())
+    assert "Update" in policies(claim.edit(bindingName=None).settle())
     assert claim.ready
 
 
 def test_nor_once_its_own_spec_does(world, storage):
-    assert rights(held(world, storage()).edit(management="Observe").settle()) == {"Observe"}
+    assert policies(held(world, storage()).edit(management="Observe").settle()) == {"Observe"}
 
 
 def test_a_broken_environment_takes_no_right_away(world, storage):
     claim = world.up(storage())
-    before = rights(claim)
+    before = policies(claim)
 
     world.configure(management="Observe", typo=True)
 
-    assert (claim.settle().reason, rights(claim)) == ("InvalidEnvironment", before)
+    assert (claim.settle().reason, policies(claim)) == ("InvalidEnvironment", before)
 
 
 def test_twin_without_consent_it_is_still_written(world, storage, unguarded):
     claim = held(world, storage())
     world.configure(management="Observe")
 
-    assert "Update" in rights(claim.settle())
+    assert "Update" in policies(claim.settle())
 
 
 def preview_survives(world, storage, **data):

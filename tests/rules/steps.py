@@ -4,12 +4,8 @@ from dataclasses import replace
 
 from function.api import names
 from function.engine import compose, readiness, retention
-from function.engine.paths import dig
-from tests.world.cloud import address, kind_of
-
-
-def tags_in_cloud(claim, key):
-    return dig(claim.in_cloud(key), kind_of(claim.part(key)).tags.shown)
+from tests.day_two.steps import tags as tags_in_cloud
+from tests.world.cloud import address
 
 
 def left_by_a_stranger(world, manifest, key, owner_id):

@@ -1,6 +1,7 @@
 from function.api import names
 from function.engine.ownership import Ownership
-from tests.rules.steps import left_by_a_stranger, tags_in_cloud, with_permits
+from tests.day_two.steps import tags as tags_in_cloud
+from tests.rules.steps import left_by_a_stranger, with_permits
 from tests.world import bucket, identity, use
 from tests.world.cloud import without_record
 

@@ -1,11 +1,12 @@
 """What users of the last release have. Each function builds one estate in a world that runs that release."""
 
 import json
-import re
 
 from function.api import names
-from function.engine.paths import dig, put
+from function.engine.paths import put
 from function.local.reconcile import merged
+from tests.day_two.steps import hand_over
+from tests.promises.steps import access
 from tests.world import CLOUDS, World, armed, bucket, cache, database, identity, use
 from tests.world.claims import KEY_ARN
 from tests.world.cloud import kind_of
@@ -25,8 +26,7 @@ def estate(*clouds):
 
 
 def with_identity(world, *stores, **spec):
-    access = [use(each) if each["kind"] == "BucketClaim" else use(each, None) for each in stores]
-    return world.up(*stores, identity(*({k: v for k, v in each.items() if v} for each in access), **spec))
+    return world.up(*stores, identity(*map(access, stores), **spec))
 
 
 def by_hand(world, manifest):
@@ -53,9 +53,7 @@ def imports(world, management, makers=STORAGE, **spec):
     manifests = [maker(importName="legacy", management=management, **spec) for maker in makers]
     for maker, manifest in zip(makers, manifests, strict=True):
         by_hand(world, maker(**spec))
-        claim, key = world.add(manifest).settle(), maker.__name__
-        tags = dig(claim.in_cloud(key), kind_of(claim.part(key)).tags.shown)
-        tags[names.TAG_OWNER_ID] = re.search(rf"{names.TAG_OWNER_ID}=(\w+)", claim.message)[1]
+        hand_over(world.add(manifest).settle())
     with_identity(world, *manifests)
 
 
