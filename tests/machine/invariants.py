@@ -1,6 +1,7 @@
 """The promises that every response must keep. Each is checked just before Crossplane acts on it."""
 
 import base64
+import json
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -138,9 +139,15 @@ def a_needed_part_is_never_dropped(call):
             for key, part in call.live.items()
             # Cloud SQL's login grant rightly goes when the database moves to a password.
             if facts.is_grant(key, part, prefix) and facts.holds(part, "Ready") and "/login/" not in key
-            if not _is_withdrawn(call, key, part)
+            if not _is_withdrawn(call, key, part) and not _has_lost_its_holder(call, part)
         }
         assert not working or working & call.desired.keys(), f"{prefix} loses its only working grant"
+
+
+def _has_lost_its_holder(call, grant):
+    """Say whether a grant was made for a role or account that has been deleted since."""
+    noted = json.loads(grant["metadata"]["annotations"].get(names.NOTES, "{}")).get("holder")
+    return noted and noted not in (each.get("uniqueId") for each in call.world.cloud.resources.values())
 
 
 def _is_withdrawn(call, key, grant):
@@ -162,7 +169,9 @@ def ready_means_every_part_is_ready(call):
     for key, part in call.desired.items():
         assert key in working, f"{key} does not exist"
         observed = working[key]
-        assert [observed.get(top) for top in ("spec", "data")] == [part.get("spec"), part.get("data")], key
+        # The spec of a setting that is only observed has no effect.
+        if lifecycle(part) != "setting" or policies(part) | policies(observed) != {"Observe"}:
+            assert all(observed.get(top) == part.get(top) for top in ("spec", "data")), key
         if policies(part) - {"Observe"}:
             _assert_in_force(call, key, observed)
         elif policies(part) and lifecycle(part) not in ("setting", "probe"):
