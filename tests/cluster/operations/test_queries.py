@@ -46,6 +46,11 @@ class BadDay:
         self.kube, self.team, self.prometheus = team.kube, team, prometheus
         self._count = itertools.count(1)
         self.kube.apply(team.claim("BucketClaim", "lost", environment="nowhere"))
+        # Back from a backup before its parts, which is when a hold needs a fatal result.
+        part = {"apiVersion": "s3.aws.m.upbound.io/v1beta1", "kind": "Bucket", "name": "restored-bucket"}
+        self.kube.apply(
+            team.claim("BucketClaim", "restored", environment="nowhere", crossplane={"resourceRefs": [part]})
+        )
         held, _, leaving, *_ = team.bring_up(
             team.claim("BucketClaim", "held"),
             team.claim("BucketClaim", "noisy"),

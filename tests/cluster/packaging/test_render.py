@@ -56,7 +56,8 @@ def same(*arguments):
 
 def comparable(text):
     """Remove what differs between two runs of `crossplane render` itself: the clock, and Go's map order."""
-    documents = re.split(r"^---\n", re.sub(r"(failingSince:) .*", r"\1 now", text), flags=re.MULTILINE)
+    timeless = re.sub(r'(\w+Since: |"since":)"[\dT:-]+Z"', r"\1now", text)
+    documents = re.split(r"^---\n", timeless, flags=re.MULTILINE)
     unready = sorted(d for d in documents if re.search(r"is\s+not\s+yet\s+ready", d))
     return "---\n".join([d for d in documents if d not in unready] + unready)
 
