@@ -175,7 +175,7 @@ def test_prometheus_accepts_the_other_queries_too_and_evaluates_every_rule(prome
 @pytest.mark.parametrize(
     ("alert", "claims"),
     [
-        ("HoldfastClaimStalled", {("lost", "payments"), ("held", "payments")}),
+        ("HoldfastClaimStalled", {("lost", "payments"), ("restored", "payments"), ("held", "payments")}),
         ("HoldfastClaimUnready", {("oversized", "payments")}),
         ("HoldfastClaimArmed", {("armed", "lab")}),
     ],
