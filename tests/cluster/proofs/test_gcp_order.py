@@ -17,7 +17,13 @@ def deleted_while_revocations_hang(team, identity, delete):
     for kind in GRANT_KINDS["gcp"]:
         team.faults.lag(team.namespace, "delete", kind)
     delete(team, identity)
-    until(lambda: any(map(terminating, team.parts("BucketIAMMember"))), "the grants' deletion to begin")
+
+    def begun():
+        # Once their account has gone, the provider lets go of them at once.
+        grants = team.parts("BucketIAMMember")
+        return not grants or any(map(terminating, grants))
+
+    until(begun, "the grants' deletion to begin")
     return cloud_name(identity)
 
 
