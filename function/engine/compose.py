@@ -108,7 +108,7 @@ def _stages(request: Request, catalog: Catalog, memory: Memory, live: Live, fetc
 
     for slot in slots:
         if slot.part:
-            kept = keeping(slot.part, scope.trusted(slot.key), request.now)
+            kept = keeping(slot.part, scope.seen(slot.key), request.now)
             slot.part = recorded(slot, kept, permits[slot.key], facts, scope)
     label = naming.claim_label(claim.kind, claim.name)
     rendered = {s.key: render(s, s.part, permits[s.key], scope, label) for s in slots if s.part}

@@ -14,7 +14,7 @@ from function.api.cloud import matches
 from function.api.environment import Environment
 from function.engine import clock
 from function.engine.blueprint import Form
-from function.engine.grant_keys import ACCESS_KEY, SET_KEY, is_disowned, set_prefix, shared_level
+from function.engine.grant_keys import ACCESS_KEY, SET_KEY, includes, is_disowned, set_prefix, shared_level
 from function.engine.observed import Observed
 from function.engine.request import Fetcher, Selector
 from function.engine.scope import Catalog
@@ -78,15 +78,15 @@ class Consent:
     def _access(self, key: re.Match[str]) -> Answer:
         ours = self.stored.namespace
         kind, name, namespace = f"{key['noun'].title()}Claim", key["name"], key["namespace"] or ours
-        enough = ("ReadWrite",) if key["level"] == "write" else ("Read", "ReadWrite")
+        needed = "ReadWrite" if key["level"] == "write" else "Read"
         if isinstance(self.claim, IdentityClaim) and not any(
             (each.kind, each.name, each.namespace or ours) == (kind, name, namespace)
-            and (each.level or "ReadWrite") in enough
+            and includes(each.level or "ReadWrite", needed)
             for each in self.claim.spec.access
         ):
             return Answer.NO
         target = self.fetcher.ask(Selector(names.API_VERSION, kind, name, namespace))
-        if is_disowned(target) or (namespace != ours and shared_level(target, ours) not in enough):
+        if is_disowned(target) or (namespace != ours and not includes(shared_level(target, ours), needed)):
             return Answer.NO
         return Answer.YES
 

@@ -30,6 +30,11 @@ def shared_level(bucket: Observed | None, namespace: str) -> str:
     return next((text(share.get("level")) for share in shares if share.get("namespace") == namespace), "")
 
 
+def includes(level: str | None, needed: str) -> bool:
+    """Say whether one level of access gives all that another does."""
+    return level in (needed, "ReadWrite")
+
+
 def is_disowned(target: Observed | None) -> bool:
     """Say whether a storage claim reports that its store is somebody else's."""
     inventory = mappings(target.read("status", "inventory")) if target else []

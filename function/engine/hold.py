@@ -15,6 +15,7 @@ from function.api.status import InventoryEntry
 from function.engine import inputs, writers
 from function.engine.blueprint import HoldError
 from function.engine.consent import Consent
+from function.engine.grant_keys import includes
 from function.engine.memory import DELETING, Memory
 from function.engine.observed import Observed
 from function.engine.outcome import Emitted, Outcome
@@ -99,11 +100,8 @@ def _with_shares_noted(manifest: Mapping[str, Any], store: Observed, claim: Obse
         for each in mappings(claim.read("spec", "shareWith"))
     }
     lent = store.notes.lent
-    if not (
-        added := {
-            name: level for name, level in offered.items() if lent.get(name) not in (level, "ReadWrite")
-        }
-    ):
+    added = {name: level for name, level in offered.items() if not includes(lent.get(name), level)}
+    if not added:
         return manifest
     notes = store.notes.updated({"lent": lent | added}).stored()
     return put(manifest, "metadata.annotations", {**manifest["metadata"]["annotations"], names.NOTES: notes})

@@ -26,7 +26,7 @@ _IGNORE_COUNT = {"holdfast-left-alone": "true"}
 
 def keeping(part: Part, observed: Observed | None, now: float) -> Part:
     """Return a part that changes nothing else of the resource that `observed` shows."""
-    if not observed or not observed.seen_in_cloud:
+    if not observed:
         return part
     unset = {
         field: value

@@ -9,7 +9,7 @@ from function.clouds.aws.cache_login import RECEIPT, RULES, authentication
 from function.clouds.aws.iam import TAGS
 from function.clouds.common.binding import binding, unknown_binding, unreachable, uri
 from function.clouds.common.password import Login, login
-from function.clouds.common.sections import is_new_choice, machine_types, needed, pick_size, with_size
+from function.clouds.common.sections import machine_types, needed, with_size
 from function.engine.blueprint import Blueprint, Kind, Lifecycle, Part, Pending, Reader
 from function.engine.expect import Present, VersionAtLeast
 from function.engine.irreversible import BACKUPS, UPGRADE, Levels, cache_major, levels
@@ -101,9 +101,7 @@ def _common(scope: Scope[Aws]) -> dict[str, Any]:
 
 def _replication_group(claim: CacheClaim, scope: Scope[Aws], name: str) -> Part:
     spec, section = claim.spec, needed(scope.cloud.cache, "aws.cache", scope)
-    size = pick_size(spec.size, SIZES, section.sizes)
-    if spec.size not in section.sizes and is_new_choice(scope, "cache", "nodeType", size.instance_type):
-        offers.check_in_region(size.instance_type, spec.size, "cache", scope.cloud.region)
+    size = offers.offered_size(spec.size, SIZES, section.sizes, "nodeType", scope)
     editable: dict[str, Any] = {
         "nodeType": size.instance_type,
         "numCacheClusters": 2 if spec.high_availability else 1,

@@ -10,7 +10,7 @@ from function.api.reasons import Reason
 from function.clouds.aws import offers, windows
 from function.clouds.aws.disk import disk, with_speed
 from function.clouds.aws.iam import TAGS
-from function.clouds.common.sections import is_new_choice, machine_types, needed, pick_size, with_size
+from function.clouds.common.sections import machine_types, needed, with_size
 from function.engine import naming
 from function.engine.blueprint import Guard, HoldError, Kind, Lifecycle, Part, Reader, States
 from function.engine.expect import AtLeast, VersionAtLeast
@@ -97,11 +97,7 @@ _RESERVED = (
 def instance(claim: DatabaseClaim, scope: Scope[Aws], name: str) -> Part:
     """Describe a private instance with backups, all but its login."""
     spec, section = claim.spec, needed(scope.cloud.database, "aws.database", scope)
-    size = pick_size(spec.size, SIZES, section.sizes)
-    if spec.size not in section.sizes and is_new_choice(
-        scope, "database", "instanceClass", size.instance_type
-    ):
-        offers.check_in_region(size.instance_type, spec.size, "database", scope.cloud.region)
+    size = offers.offered_size(spec.size, SIZES, section.sizes, "instanceClass", scope)
     editable = {
         "instanceClass": size.instance_type,
         "multiAz": spec.high_availability,

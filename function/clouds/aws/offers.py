@@ -4,12 +4,16 @@ A version newer than any listed here is sent as it is, for the cloud to judge.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from function.api.aws import Aws
+from function.api.cloud import InstanceSize
 from function.api.reasons import Reason
+from function.clouds.common.sections import is_new_choice, pick_size
 from function.engine.blueprint import HoldError
 from function.engine.expect import VersionAtLeast, rounded_up, version, version_passed
 from function.engine.irreversible import database_major
+from function.engine.scope import Scope
 
 # Oldest first. RDS also takes a major version alone, and picks the minor one.
 _RDS: dict[str, dict[str, Sequence[int]]] = {
@@ -74,14 +78,23 @@ def check_engine_has(engine: str, lowest: str, shown: object) -> None:
         )
 
 
-def check_in_region(instance_type: str, size: str, section: str, region: str) -> None:
-    """Refuse a built-in size that a region does not have."""
-    if region in _NOT_IN.get(instance_type, ()):
+def offered_size(
+    name: str,
+    built_in: Mapping[str, InstanceSize],
+    added: Mapping[str, InstanceSize],
+    path: str,
+    scope: Scope[Aws],
+) -> InstanceSize:
+    """Pick a size, whose machine type goes to `path`. Refuse a built-in one that the region does not have."""
+    size, noun, region = pick_size(name, built_in, added), scope.claim.noun, scope.cloud.region
+    machine = size.instance_type
+    if name not in added and region in _NOT_IN.get(machine, ()) and is_new_choice(scope, noun, path, machine):
         raise HoldError(
             Reason.INVALID_ENVIRONMENT,
-            f'size "{size}" is {instance_type}, which {region} does not offer. '
-            f"Give it another instanceType in the environment's aws.{section}.sizes",
+            f'size "{name}" is {machine}, which {region} does not offer. '
+            f"Give it another instanceType in the environment's aws.{noun}.sizes",
         )
+    return size
 
 
 def machine_rank(instance_type: object) -> tuple[float, ...] | None:

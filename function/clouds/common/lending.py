@@ -11,7 +11,7 @@ from function.api import names
 from function.api.claims import BucketClaim
 from function.api.reasons import Reason
 from function.engine.blueprint import Kind, Lifecycle, Pending, Severity
-from function.engine.grant_keys import access_prefix
+from function.engine.grant_keys import access_prefix, includes
 from function.engine.observed import Observed
 from function.engine.paths import text
 from function.engine.scope import Scope
@@ -33,7 +33,7 @@ def lending(claim: BucketClaim, scope: Scope[Any], grant_kind: Kind) -> Lending:
     """Look for grants in each namespace whose share has been lowered or ended."""
     offered: dict[str, str] = {share.namespace: share.level for share in claim.spec.share_with}
     lent = scope.notes(claim.noun).lent
-    withdrawn = [each for each in sorted(lent) if offered.get(each) not in (lent[each], "ReadWrite")]
+    withdrawn = [each for each in sorted(lent) if not includes(offered.get(each), lent[each])]
     label = (names.LABEL_LIFECYCLE, Lifecycle.STATELESS.value)
     listed = {each: scope.fetcher.ask_labelled(grant_kind.type, each, label) for each in withdrawn}
     if withdrawn:

@@ -8,9 +8,9 @@ from function.api import names
 from function.api.base import IMMUTABLE
 from function.api.claims import CacheClaim, Claim, StorageClaim
 from function.engine import irreversible
-from function.engine.writers import told_to_observe
 from function.local.diff.changes import Action, Change, edits
 from function.local.diff.side import Side
+from function.local.gitops.catalog import fresh_scope
 from function.local.simulation.cluster import Ref
 
 
@@ -51,9 +51,7 @@ def _immutables(before: Claim, after: Claim) -> Iterator[str]:
 
 
 def _observes(side: Side, claim: Claim | None) -> bool:
-    return isinstance(claim, StorageClaim) and told_to_observe(
-        claim.spec.management, claim.spec.import_name, side.environments.get(claim.spec.environment)
-    )
+    return claim is not None and fresh_scope(claim, side.environments.get(claim.spec.environment)).observing
 
 
 def _irreversible(
