@@ -6,10 +6,10 @@ from pathlib import Path
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from function.api import names
-from function.local import pipeline
-from function.local.documents import load
-from function.local.simulation import provider
-from function.local.simulation.cluster import Cluster, ref_of
+from function.cli import pipeline
+from function.cli.repository.documents import load
+from function.cli.simulation import provider
+from function.cli.simulation.cluster import Cluster, ref_of
 
 _ENVIRONMENT = Path(__file__).parent.parent / "examples/shop/environment.yaml"
 _VERSION = "000000000000"

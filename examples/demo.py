@@ -9,10 +9,11 @@ import grpc
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 from crossplane.function.proto.v1 import run_function_pb2_grpc as grpcv1
 
-from function.local import planning
-from function.local.documents import load
-from function.local.plan_table import print_tables
-from function.local.simulation.cluster import Cluster
+from function.cli import planning
+from function.cli.plan_table import print_tables
+from function.cli.repository.documents import load
+from function.cli.simulation.cluster import Cluster
+from function.cli.sources import find
 
 
 def free_address() -> str:
@@ -36,7 +37,7 @@ def main() -> int:
                 calls += 1
                 return stub.RunFunction(request, wait_for_ready=True, timeout=60)
 
-            shop = planning.find(load([str(Path(__file__).parent / "shop")]))
+            shop = find(load([str(Path(__file__).parent / "shop")]))
             plans = planning.plan(shop, Cluster(call))
         finally:
             server.terminate()

@@ -7,12 +7,12 @@ import click
 # Loaded on demand, so that the server starts without the offline commands and their libraries.
 COMMANDS = {
     "serve": "function.serve",
-    "plan": "function.local.commands.plan",
-    "render": "function.local.commands.render",
-    "check": "function.local.commands.check",
-    "orphans": "function.local.commands.orphans",
-    "ceiling": "function.local.commands.ceiling",
-    "pre-delete": "function.local.commands.pre_delete",
+    "plan": "function.cli.commands.plan",
+    "render": "function.cli.commands.render",
+    "check": "function.cli.commands.check",
+    "orphans": "function.cli.commands.orphans",
+    "ceiling": "function.cli.commands.ceiling",
+    "pre-delete": "function.cli.commands.pre_delete",
 }
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from function.api import manifests, names
 from function.api.claims import CLAIM_KINDS
-from function.local.yaml_text import dump
+from function.cli.yaml_text import dump
 from package import chart_files, gitops_files, monitoring_files, reference
 
 ROOT = Path(__file__).resolve().parent.parent

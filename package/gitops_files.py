@@ -7,7 +7,7 @@ import yaml
 
 from function.api import manifests, names
 from function.api.claims import CLAIM_KINDS
-from function.local.yaml_text import dump
+from function.cli.yaml_text import dump
 
 PACKAGE = Path(__file__).resolve().parent
 XRD_GROUP, XRD_KIND = "apiextensions.crossplane.io", "CompositeResourceDefinition"

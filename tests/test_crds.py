@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from function.local.reconcile import merged
+from function.cli.reconcile import merged
 from tests import crds
 from tests.shared import shared
 from tests.world import World, bucket, identity, use

@@ -8,8 +8,8 @@ import pytest
 
 from function import wire
 from function.api import names
+from function.cli.simulation.cluster import ref_of
 from function.engine.paths import dig
-from function.local.simulation.cluster import ref_of
 from tests import crds
 from tests.world import CLOUDS, World, armed, bucket, cache, database, identity, use
 from tests.world.cloud import address, kind_of

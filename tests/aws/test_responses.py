@@ -2,7 +2,7 @@
 
 from google.protobuf.json_format import MessageToDict
 
-from function.local.yaml_text import dump
+from function.cli.yaml_text import dump
 from tests.world import World, armed, bucket, database
 
 

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
+from function.cli.ceiling.gcp import GRANTORS
 from function.clouds.gcp.grants import ROLES
-from function.local.ceiling.gcp import GRANTORS
 from tests.ceiling.support import ceiling, run
 from tests.world import World, bucket, cache, database, environment, identity, use
 

@@ -9,7 +9,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from function.local.check.findings import Rule
+from function.cli.check.findings import Rule
 from tests.check.trees import (
     HOOK,
     OPTIONS,

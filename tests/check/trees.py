@@ -5,8 +5,8 @@ import json
 import yaml
 from click.testing import CliRunner
 
-from function.local.commands.check import command
-from function.local.documents import load
+from function.cli.commands.check import command
+from function.cli.repository.documents import load
 from tests.shared import ROOT
 
 WAVE = "argocd.argoproj.io/sync-wave"

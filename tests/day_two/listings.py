@@ -5,8 +5,8 @@ import json
 from click.testing import CliRunner
 
 from function.api import names
+from function.cli.repository.documents import loads
 from function.engine.paths import dig
-from function.local.documents import loads
 from function.main import cli
 from tests.world.cloud import kind_of
 

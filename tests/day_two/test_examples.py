@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from function.api import names
+from function.cli.repository.documents import load
 from function.engine.paths import dig
-from function.local.documents import load
 from tests import crds
 from tests.day_two import listings
 from tests.day_two.steps import can_write, cloud_name, grants, hand_over, legacy, policies

@@ -5,8 +5,8 @@ from functools import partial
 import pytest
 
 from function.api import names
+from function.cli.orphans import adoption
 from function.engine.paths import dig
-from function.local.orphans import adoption
 from tests import crds
 from tests.day_two import listings
 from tests.day_two.listings import aws_entry, listed, printed_claims

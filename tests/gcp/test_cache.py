@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from function.api import names
+from function.cli.simulation.cluster import Ref
 from function.engine import render
 from function.engine.ownership import Ownership
-from function.local.simulation.cluster import Ref
 from tests.day_two.steps import imported
 from tests.gcp.steps import KEY, NETWORK, left_behind, public_text
 from tests.world import cache

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from function.api import names
 from function.api.claims import parse_claim
 from function.api.environment import parse_environment
+from function.cli.repository.catalog import fresh_scope
 from function.clouds import CATALOG
 from function.clouds.gcp.labels import labels, spelled
-from function.local.gitops.catalog import fresh_scope
 from tests.world import bucket, cache, database, environment, identity, use
 
 seeded = settings(max_examples=50, derandomize=True, database=None, deadline=None)

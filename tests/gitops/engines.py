@@ -5,7 +5,7 @@ from functools import cache
 from cel_expr_python import cel
 from lupa.lua51 import LuaRuntime
 
-from function.local.documents import load
+from function.cli.repository.documents import load
 from tests.shared import ROOT
 
 [ARGO] = load([ROOT / "package/argocd/argocd-cm.yaml"])

@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 from function.api import names
-from function.local.reconcile import merged
-from function.local.yaml_text import dump
+from function.cli.reconcile import merged
+from function.cli.yaml_text import dump
 from function.main import cli
 from tests.world import armed, bucket, cache, database, environment, identity, use
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from function.cli.simulation.cluster import set_condition
 from function.clouds.aws import bucket as s3
-from function.local.simulation.cluster import set_condition
 from tests.day_two.checked import CheckedWorld
 from tests.day_two.steps import key_of
 from tests.keeping.decisions import AWS

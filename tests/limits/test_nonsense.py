@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from benchmarks import servers
 from function import wire
+from function.cli import pipeline
 from function.engine import compose
 from function.fn import run
-from function.local import pipeline
 from tests.limits.traffic import JUNK, damaged, life
 
 seeded = settings(max_examples=200, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))

@@ -3,8 +3,8 @@
 from fnmatch import fnmatchcase
 
 from function.api import names
+from function.cli.simulation.cluster import Ref
 from function.engine.paths import dig
-from function.local.simulation.cluster import Ref
 from tests.world.cloud import kind_of
 
 NAMESPACES = ("shop", "reports")

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from function import wire
 from function.api import names
+from function.cli.simulation.cluster import ref_of
 from function.engine.paths import dig
-from function.local.simulation.cluster import ref_of
 from tests.machine import facts
 from tests.machine.facts import lifecycle, policies
 from tests.world.cloud import address

@@ -4,10 +4,10 @@ import copy
 from functools import cache as once
 
 from function.api import names
+from function.cli.reconcile import merged
+from function.cli.simulation import provider
+from function.cli.simulation.cluster import Ref, ref_of
 from function.engine.paths import dig, put
-from function.local.reconcile import merged
-from function.local.simulation import provider
-from function.local.simulation.cluster import Ref, ref_of
 from tests.machine import facts
 from tests.machine.invariants import HOLDS
 from tests.machine.watched import WatchedWorld, promise

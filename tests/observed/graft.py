@@ -12,8 +12,8 @@ import yaml
 
 from function import wire
 from function.api import names
+from function.cli.simulation.cluster import ref_of
 from function.engine.paths import dig
-from function.local.simulation.cluster import ref_of
 from tests.shared import shared
 from tests.world import World, armed, bucket, cache, database, identity
 from tests.world.cloud import RECORD

@@ -3,13 +3,13 @@
 import pytest
 
 from function import wire
+from function.cli.simulation.provider import succeed
 from function.clouds import CATALOG
 from function.engine.blueprint import Part
 from function.engine.expect import SameJson
 from function.engine.observed import Observed
 from function.engine.readiness import Case, readiness
 from function.engine.retention import Permit
-from function.local.simulation.provider import succeed
 from tests import crds
 from tests.observed.expected import ARMED, EXPECTED, OURS
 from tests.observed.graft import graft, load

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from function.api import names
+from function.cli.reconcile import merged
 from function.engine import compose
-from function.local.reconcile import merged
 from tests.promises.steps import asked_for, expiry, retire
 from tests.world import bucket, cache, database
 

@@ -6,9 +6,9 @@ import pytest
 from click.testing import CliRunner
 
 from function.api import names
+from function.cli.reconcile import merged
+from function.cli.yaml_text import dump
 from function.engine import irreversible
-from function.local.reconcile import merged
-from function.local.yaml_text import dump
 from function.main import cli
 from tests.world import CLOUDS, armed, bucket, database, environment, identity, use
 

@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 import pytest
 
+from function.cli.simulation.cluster import Ref
 from function.clouds.common import password
 from function.engine import faults
-from function.local.simulation.cluster import Ref
 from tests.day_two.steps import GRACE
 from tests.promises.logins import LOGINS, NEW, OLD, THIRD, Login, each_login
 from tests.promises.steps import moments, retire

@@ -3,8 +3,8 @@
 import pytest
 
 from function.api import names
+from function.cli.simulation.cluster import ref_of
 from function.engine import slots
-from function.local.simulation.cluster import ref_of
 from tests.day_two.steps import GRACE
 from tests.promises.steps import retire, vanish, was_created
 from tests.rules.steps import without_rule

@@ -1,8 +1,8 @@
 import pytest
 
+from function.cli.simulation.cluster import ref_of
 from function.clouds.common import access
 from function.engine import compose, waves
-from function.local.simulation.cluster import ref_of
 from tests.rules.steps import ticks
 from tests.world import bucket, cache, database, environment, identity, use
 from tests.world.claims import KEY_ARN

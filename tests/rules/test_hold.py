@@ -5,8 +5,8 @@ import pytest
 
 from function import fn, wire
 from function.api import names
+from function.cli import pipeline
 from function.engine import compose, hold
-from function.local import pipeline
 from tests.world import armed, bucket, environment, identity, use
 
 CAUSES = {

@@ -1,7 +1,7 @@
 import pytest
 
 from function.api import names
-from function.local.simulation.cluster import set_condition
+from function.cli.simulation.cluster import set_condition
 from tests.rules.steps import without_rule
 from tests.world import bucket, cache, database, identity, use
 

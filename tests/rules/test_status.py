@@ -1,6 +1,6 @@
 from function import fn
+from function.cli.simulation.cluster import set_condition
 from function.engine import signals, verdict
-from function.local.simulation.cluster import set_condition
 from tests.rules.steps import ticks
 from tests.world import armed, bucket, database
 

@@ -1,7 +1,7 @@
 from function.api import names
+from function.cli.simulation import provider
+from function.cli.simulation.cluster import ref_of
 from function.engine import compose, slots, turnover
-from function.local.simulation import provider
-from function.local.simulation.cluster import ref_of
 from tests.world import armed, bucket, identity, use
 
 READ, WRITE = "access/bucket/invoices/read/", "access/bucket/invoices/write/"

@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 import pytest
 
+from function.cli.pipeline import fatal
 from function.engine import faults
-from function.local.pipeline import fatal
 from tests.server.running import serving
 from tests.world import CLOUDS, World, database
 

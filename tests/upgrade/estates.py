@@ -3,8 +3,8 @@
 import json
 
 from function.api import names
+from function.cli.reconcile import merged
 from function.engine.paths import put
-from function.local.reconcile import merged
 from tests.day_two.steps import hand_over
 from tests.promises.steps import access
 from tests.world import CLOUDS, World, armed, bucket, cache, database, identity, use

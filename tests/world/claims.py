@@ -1,8 +1,8 @@
 """Claims and environments to start from."""
 
 from function.api import names
+from function.cli.reconcile import merged
 from function.clouds import CLOUDS as REGISTERED
-from function.local.reconcile import merged
 
 CLOUDS = tuple(REGISTERED)
 KEY_ARN = "arn:aws:kms:eu-west-1:111122223333:key/11111111-2222-3333-4444-555555555555"

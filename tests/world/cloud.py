@@ -3,11 +3,11 @@
 import copy
 
 from function.api import names
+from function.cli.simulation import provider
+from function.cli.simulation.cluster import set_condition
 from function.clouds import CATALOG
 from function.engine import clock
 from function.engine.paths import dig, put
-from function.local.simulation import provider
-from function.local.simulation.cluster import set_condition
 from tests.world.logins import NOT_STORED, Logins, RefusedError
 
 TOKEN = "cloud"

@@ -3,7 +3,7 @@
 import base64
 import copy
 
-from function.local.simulation.cluster import ref_of
+from function.cli.simulation.cluster import ref_of
 
 
 class Handle:

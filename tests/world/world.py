@@ -3,9 +3,9 @@
 import copy
 
 from function.api import names
+from function.cli.simulation import provider
+from function.cli.simulation.cluster import Cluster, ref_of, set_condition
 from function.engine import clock
-from function.local.simulation import provider
-from function.local.simulation.cluster import Cluster, ref_of, set_condition
 from tests.world.claims import environment
 from tests.world.cloud import TOKEN, Cloud
 from tests.world.handle import Handle

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from function.api import names
-from function.local.simulation.cluster import ref_of
+from function.cli.simulation.cluster import ref_of
 from tests.cluster.chart import bare
 from tests.cluster.chart.verdicts import creating
 from tests.world import CLOUDS, World, armed, bucket, cache, database, identity, use

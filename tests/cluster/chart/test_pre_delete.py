@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 from click.testing import CliRunner
 
-from function.local.commands import pre_delete
+from function.cli.commands import pre_delete
 from tests.cluster.chart.samples import managed
 from tests.cluster.harness.objects import ref
 

@@ -9,7 +9,7 @@ import boto3
 import pytest
 
 from function.api import names
-from function.local.documents import loads
+from function.cli.repository.documents import loads
 from tests.cluster.harness.objects import dig, ref
 from tests.cluster.harness.provider.aws import s3
 from tests.cluster.harness.provider.aws.common import REGION

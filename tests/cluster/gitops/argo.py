@@ -4,7 +4,7 @@ import copy
 import os
 import subprocess
 
-from function.local.yaml_text import dump
+from function.cli.yaml_text import dump
 from tests.cluster.harness.objects import dig, load, ref
 from tests.cluster.harness.programs import free_port, source, tool
 from tests.cluster.harness.waiting import PATIENCE

@@ -4,10 +4,11 @@ import time
 from dataclasses import dataclass
 
 from function.api import manifests, names
-from function.local import planning
-from function.local.documents import Document, load
-from function.local.simulation import provider
-from function.local.simulation.cluster import Cluster
+from function.cli import planning
+from function.cli.repository.documents import Document, load
+from function.cli.simulation import provider
+from function.cli.simulation.cluster import Cluster
+from function.cli.sources import Sources, find
 from tests.cluster.harness.objects import dig, ref
 from tests.shared import ROOT
 
@@ -17,7 +18,7 @@ EXAMPLES = ROOT / "examples"
 @dataclass
 class Example:
     name: str
-    sources: planning.Sources
+    sources: Sources
     compositions: list
 
     def composition(self, claim):
@@ -51,7 +52,7 @@ def discover():
             )
             for number, chosen in enumerate(alternatives):
                 name = place.relative_to(EXAMPLES).as_posix() + (f"#{number + 1}" if number else "")
-                yield Example(name, planning.find([*(claims or shop_claims), *chosen]), compositions)
+                yield Example(name, find([*(claims or shop_claims), *chosen]), compositions)
 
 
 def _split(documents):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from function.local.documents import loads
+from function.cli.repository.documents import loads
 from tests.cluster.harness import functions
 from tests.cluster.harness.objects import condition, dig, is_true, load
 from tests.cluster.harness.programs import free_port, tool

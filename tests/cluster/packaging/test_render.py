@@ -7,9 +7,9 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
-from function.local.commands.render import command
-from function.local.documents import loads
-from function.local.yaml_text import dump
+from function.cli.commands.render import command
+from function.cli.repository.documents import loads
+from function.cli.yaml_text import dump
 from tests.cluster.harness.functions import SERVE
 from tests.cluster.harness.objects import load, ref
 from tests.cluster.harness.programs import Process, tool

@@ -1,0 +1,68 @@
+"""Two owners of one store, Secret or ServiceAccount: the second stalls, or both write to it."""
+
+from collections.abc import Hashable, Iterator
+
+from function.api.claims import Claim, IdentityClaim, StorageClaim
+from function.cli.check.findings import Finding, Fix, Rule, Severity
+from function.cli.repository.catalog import Catalog, handle_of
+from function.cli.repository.tree import Manifest
+
+
+def check(catalog: Catalog) -> Iterator[Finding]:
+    stores: dict[Hashable, Manifest] = {}
+    makers: dict[Hashable, Manifest] = {}
+    for manifest in catalog.tree.manifests:
+        if manifest.group_kind in (("", "Secret"), ("", "ServiceAccount")):
+            makers.setdefault((_home(manifest), manifest.kind, manifest.name), manifest)
+    for manifest, claim in catalog.claims.items():
+        if isinstance(claim, StorageClaim) and (store := _store(manifest, claim)):
+            first = stores.setdefault(store, manifest)
+            if _rivals(first, manifest):
+                yield _storage_conflict(manifest, claim, first)
+        if not isinstance(claim, IdentityClaim) or claim.spec.service_account.create:
+            first = makers.setdefault((_home(manifest), *handle_of(claim)), manifest)
+            if _rivals(first, manifest):
+                yield _name_taken(manifest, claim, first)
+
+
+def _home(manifest: Manifest) -> Hashable:
+    """Without a namespace, only the objects of one folder are sure to end up in the same one."""
+    return manifest.namespace or (manifest.unit, manifest.folder)
+
+
+def _rivals(first: Manifest, second: Manifest) -> bool:
+    """One claim written twice, once for each cluster, is no rival to itself."""
+    return (first.kind, first.namespace, first.name) != (second.kind, second.namespace, second.name)
+
+
+def _store(manifest: Manifest, claim: StorageClaim) -> Hashable:
+    spec = claim.spec
+    if spec.import_name:
+        return (claim.kind, spec.environment, spec.import_name) if spec.management == "Full" else None
+    return claim.kind, spec.environment, _home(manifest), claim.storage_name
+
+
+def _storage_conflict(manifest: Manifest, claim: StorageClaim, first: Manifest) -> Finding:
+    if claim.spec.import_name:
+        field, name, line = "importName", claim.spec.import_name, "management: Observe"
+    else:
+        field, name, line = "storageName", claim.storage_name, "storageName: <a name of its own>"
+    message = f"{manifest} has the {field} {name}, as {_where(first)} does, so both would manage one store"
+    return Finding(
+        Rule.STORAGE_CONFLICT, Severity.ERROR, manifest, message, ("spec", field), Fix("spec", (line,))
+    )
+
+
+def _name_taken(manifest: Manifest, claim: Claim, first: Manifest) -> Finding:
+    kind, name = handle_of(claim)
+    if kind == "Secret":
+        field, fix = "bindingName", Fix("spec", ("bindingName: <a name of its own>",))
+    else:
+        line = "create: false" if first.kind == kind else "name: <a name of its own>"
+        field, fix = "serviceAccount", Fix("spec.serviceAccount", (line,))
+    message = f"{manifest} makes the {kind} {name}, but so does {_where(first)}"
+    return Finding(Rule.NAME_TAKEN, Severity.ERROR, manifest, message, ("spec", field), fix)
+
+
+def _where(manifest: Manifest) -> str:
+    return f"{manifest} ({manifest.document.file}:{manifest.document.line})"

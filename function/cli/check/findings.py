@@ -1,0 +1,73 @@
+"""What the rules report."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from function.cli.repository.tree import Manifest
+
+ANNOTATIONS = ("metadata", "annotations")
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+
+    @classmethod
+    def error_if(cls, certain: bool) -> "Severity":
+        return cls.ERROR if certain else cls.WARNING
+
+
+class Rule(StrEnum):
+    """The names that findings carry and that `--ignore` takes."""
+
+    DEFINITION_ORDER = "definition-order"
+    WORKLOAD_ORDER = "workload-order"
+    DEADLOCK = "deadlock"
+    WAVE_INVALID = "wave-invalid"
+    DEFINITION_GUARD = "definition-guard"
+    CLAIM_GUARD = "claim-guard"
+    NAMESPACE_GUARD = "namespace-guard"
+    PREVIEW_GUARD = "preview-guard"
+    CLAIM_HOOK = "claim-hook"
+    SKIP_DRY_RUN = "skip-dry-run"
+    ACCESS_MISSING = "access-missing"
+    ACCESS_REFUSED = "access-refused"
+    STORAGE_CONFLICT = "storage-conflict"
+    NAME_TAKEN = "name-taken"
+    CLAIM_INVALID = "claim-invalid"
+    ENVIRONMENT_INVALID = "environment-invalid"
+    ARMED = "armed"
+
+
+@dataclass(frozen=True)
+class Fix:
+    """Lines of YAML to add under a field, in place of any with the same key."""
+
+    under: str
+    lines: tuple[str, ...]
+
+    @classmethod
+    def annotate(cls, values: Mapping[str, str]) -> "Fix":
+        return cls(
+            ".".join(ANNOTATIONS), tuple(f"{key}: {json.dumps(value)}" for key, value in values.items())
+        )
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: Rule
+    severity: Severity
+    manifest: Manifest
+    message: str
+    path: tuple[str | int, ...] = ()
+    fix: Fix | None = None
+
+    @property
+    def file(self) -> str:
+        return self.manifest.document.file
+
+    @property
+    def line(self) -> int:
+        return self.manifest.document.line_of(self.path)

@@ -1,0 +1,90 @@
+"""Findings as text for people, JSON for programs and workflow commands for GitHub Actions."""
+
+import json
+from collections.abc import Callable, Sequence
+
+from function.cli.check.findings import Finding, Severity
+from function.cli.repository.tree import Tree
+
+
+def as_text(findings: Sequence[Finding], tree: Tree) -> str:
+    lines = []
+    for finding in findings:
+        lines.append(f"{finding.file}:{finding.line}: {finding.severity} [{finding.rule}] {finding.message}")
+        lines += [f"    {line}" for line in _advice(finding)]
+    return "\n".join([*map(_printable, lines), _summary(findings, tree)])
+
+
+def as_json(findings: Sequence[Finding], tree: Tree) -> str:
+    entries = [
+        {
+            "file": finding.file,
+            "line": finding.line,
+            "rule": finding.rule,
+            "severity": finding.severity,
+            "kind": finding.manifest.kind,
+            "namespace": finding.manifest.namespace,
+            "name": finding.manifest.name,
+            "message": finding.message,
+            "fix": finding.fix and {"under": finding.fix.under, "lines": finding.fix.lines},
+        }
+        for finding in findings
+    ]
+    errors = _errors(findings)
+    totals = {"objects": _objects(tree), "errors": errors, "warnings": len(findings) - errors}
+    return json.dumps({**totals, "findings": entries}, indent=2)
+
+
+def as_github(findings: Sequence[Finding], tree: Tree) -> str:
+    lines = [
+        f"::{finding.severity} file={_property(finding.file)},line={finding.line},title={finding.rule}::"
+        + _data("\n".join([finding.message, *_advice(finding)]))
+        for finding in findings
+    ]
+    return "\n".join([*lines, _summary(findings, tree)])
+
+
+FORMATS: dict[str, Callable[[Sequence[Finding], Tree], str]] = {
+    "text": as_text,
+    "json": as_json,
+    "github": as_github,
+}
+
+
+def _advice(finding: Finding) -> list[str]:
+    fix = finding.fix
+    return [f"add under {fix.under}:", *(f"  {line}" for line in fix.lines)] if fix else []
+
+
+def _errors(findings: Sequence[Finding]) -> int:
+    return sum(finding.severity is Severity.ERROR for finding in findings)
+
+
+def _objects(tree: Tree) -> int:
+    return len({manifest.document for manifest in tree.manifests})
+
+
+def _summary(findings: Sequence[Finding], tree: Tree) -> str:
+    errors = _errors(findings)
+    engines = " and ".join(sorted({manifest.engine.label for manifest in tree.manifests}))
+    return (
+        f"Checked {_count(_objects(tree), 'object')} for {engines}: "
+        f"{_count(errors, 'error')}, {_count(len(findings) - errors, 'warning')}."
+    )
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() else text.encode("unicode_escape").decode()
+
+
+def _data(text: str) -> str:
+    """A line break in somebody's name must not start a workflow command of its own."""
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def _property(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")

@@ -1,0 +1,82 @@
+"""What the rules about order share: saying where two objects stand, and how to part them."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+
+from function.cli.check.findings import ANNOTATIONS, Finding, Fix, Rule, Severity
+from function.cli.repository import engines
+from function.cli.repository.catalog import Catalog
+from function.cli.repository.engines import Engine, Phase, Position
+from function.cli.repository.tree import Manifest, Tree
+
+
+def check(catalog: Catalog) -> Iterator[Finding]:
+    """Find waves that the engine would not read as they were meant."""
+    for manifest in catalog.tree.manifests:
+        key = engines.wave_key(manifest.engine, manifest.annotations)
+        if manifest.engine is Engine.FLUX or key not in manifest.annotations:
+            continue
+        value = manifest.annotations[key]
+        wave = engines.integer(value)
+        if wave is None:
+            message = f"{manifest} has the wave {json.dumps(value)}, which is not a whole number"
+        elif not isinstance(value, str):
+            message = f"{manifest} has a wave without quotes; Kubernetes takes only text in annotations"
+        else:
+            continue
+        fix = Fix.annotate({key: str(wave or 0)})
+        yield Finding(Rule.WAVE_INVALID, Severity.WARNING, manifest, message, (*ANNOTATIONS, key), fix)
+
+
+def place(manifest: Manifest) -> str:
+    """Name an object and when it is applied."""
+    if manifest.engine is not Engine.FLUX:
+        return f"{manifest} ({manifest.position})"
+    return f"{manifest} (Kustomization {manifest.unit.name})" if manifest.unit.name else str(manifest)
+
+
+def move(manifest: Manifest, to: Position) -> Fix:
+    """Return the annotations that put an object at a position."""
+    values = {}
+    if manifest.position and manifest.position.phase != to.phase:
+        if manifest.engine is Engine.ARGO:
+            # Argo CD prefers its own hook annotation to Helm's, so this serves for both.
+            values[engines.ARGO_HOOK] = to.phase.name
+        else:
+            values[engines.HELM_HOOK] = "post-install,post-upgrade"
+    values[engines.wave_key(manifest.engine, manifest.annotations)] = str(to.wave)
+    return Fix.annotate(values)
+
+
+def too_early(rule: Rule, severity: Severity, late: Manifest, early: Manifest, message: str) -> Finding:
+    """Report that `late` must come after `early`, with what would make it so."""
+    if late.engine is Engine.FLUX:
+        return Finding(rule, severity, late, message, fix=_depend(late, early))
+    phase, wave = early.position or Position(Phase.Sync, 0)
+    path = (*ANNOTATIONS, engines.wave_key(late.engine, late.annotations))
+    if late.position and late.position.phase < phase:
+        path = (*ANNOTATIONS, engines.hook_key(late.engine, late.annotations) or "")
+    return Finding(rule, severity, late, message, path, move(late, Position(phase, wave + 1)))
+
+
+def deadlock(tree: Tree, waiting: Manifest, needed: Manifest, needs: str) -> Finding:
+    """Report that `waiting` comes before something without which it never finishes."""
+    message = f"{needs}, which is applied only after it; the first sync would never get there"
+    finding = too_early(
+        Rule.DEADLOCK, Severity.error_if(tree.sure_of(needed, waiting)), waiting, needed, message
+    )
+    if waiting.engine is Engine.FLUX:
+        return replace(finding, message=f"{message}, so turn their dependsOn round")
+    return finding
+
+
+def _depend(late: Manifest, early: Manifest) -> Fix:
+    """Flux has no waves: order comes from one Kustomization waiting for another."""
+    line = f"dependsOn: [{{name: {early.unit.name or 'NAME'}}}]"
+    if late.unit is early.unit:
+        return Fix(f"spec of a new Kustomization for {late}", (line,))
+    if not early.unit.waits:
+        return Fix(f"spec of Kustomization {early.unit.name}", ("wait: true",))
+    names = ", ".join(f"{{name: {name}}}" for name in (*late.unit.depends_on, early.unit.name))
+    return Fix(f"spec of Kustomization {late.unit.name}", (f"dependsOn: [{names}]",))

@@ -1,0 +1,76 @@
+"""What a comparison of two trees reports."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from function.cli.repository.documents import Document
+
+
+class Action(StrEnum):
+    """In the order in which a reviewer should read them."""
+
+    DESTROY = "destroy"
+    RETAIN = "retain"
+    REFUSED = "refused"
+    DELETE = "delete"
+    UPDATE = "update"
+    CREATE = "create"
+
+
+class Edit(NamedTuple):
+    """One field. None stands for absent."""
+
+    field: str
+    old: Any
+    new: Any
+
+
+class PartChange(NamedTuple):
+    """One of a claim's resources."""
+
+    action: Action
+    kind: str
+    key: str
+
+
+@dataclass
+class Change:
+    """What happens to one claim or environment."""
+
+    action: Action
+    document: Document
+    namespace: str = ""
+    edits: list[Edit] = field(default_factory=list)
+    parts: list[PartChange] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    # Data is destroyed, or is left in the cloud with no claim.
+    loses_data: bool = False
+    # For an environment: how many claims it changes or stalls.
+    claims: int | None = None
+
+    @property
+    def id(self) -> str:
+        return f"{self.namespace}/{self.document.name}" if self.namespace else self.document.name
+
+    def refuse(self, *reasons: str) -> None:
+        if reasons:
+            self.action, self.loses_data = Action.REFUSED, False
+            self.notes += reasons
+
+
+def edits(old: Any, new: Any, path: str) -> Iterator[Edit]:
+    """Yield the fields that differ. Lists differ by what each has that the other lacks, not by order."""
+    if old == new:
+        return
+    if isinstance(old, dict | None) and isinstance(new, dict | None):
+        old, new = old or {}, new or {}
+        for key in old | new:
+            yield from edits(old.get(key), new.get(key), f"{path}.{key}")
+    elif isinstance(old, list | None) and isinstance(new, list | None) and not path.endswith(".command"):
+        old, new = old or [], new or []
+        yield from (Edit(f"{path}[]", item, None) for item in old if item not in new)
+        yield from (Edit(f"{path}[]", None, item) for item in new if item not in old)
+    else:
+        yield Edit(path, old, new)

@@ -1,0 +1,53 @@
+"""Orphans as a table, or as claims to apply."""
+
+from collections.abc import Sequence
+
+from function.api import names
+from function.cli.orphans.adoption import Adoption
+from function.cli.yaml_text import dump
+
+_HEADINGS = ("KIND", "CLOUD NAME", "OWNER", "ENVIRONMENT", "LAST CLAIM", "NOTE")
+_PREAMBLE = (
+    "These claims only observe, because a listing does not show a store's settings.",
+    "Edit each until its status.wouldChange lists only what you want, then set management: Full.",
+)
+
+
+def printable(text: str) -> str:
+    """Keep a tag from ending a comment or steering the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def table(adoptions: Sequence[Adoption]) -> str:
+    """Return one line for each orphan."""
+    rows = [_HEADINGS, *map(_row, adoptions)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows)
+
+
+def claims(adoptions: Sequence[Adoption]) -> str:
+    """Return the adopting claims, with what they cannot say as comments."""
+    lines = _comments(_PREAMBLE)
+    for each in adoptions:
+        store = each.orphan.store
+        lines += "---\n" if each.claim else "\n"
+        title = store.address if each.claim else f"No claim for {store.address}"
+        lines += _comments([f"{title}: {each.obstacle}" if each.obstacle else title, *each.advice])
+        if each.claim:
+            lines += dump([each.claim], sort_keys=False).removeprefix("---\n")
+    return lines
+
+
+def _row(adoption: Adoption) -> tuple[str, ...]:
+    store = adoption.orphan.store
+    claim = store.name_in(names.TAG_CLAIM)
+    tags = (store.tags.get(tag) for tag in (names.TAG_OWNER, names.TAG_ENVIRONMENT))
+    cells = (store.kind, store.name, *tags, claim and f"{store.namespace}/{claim}")
+    return (*(printable(cell or "-") for cell in cells), printable(adoption.obstacle))
+
+
+def _comments(lines: Sequence[str]) -> str:
+    return "".join(f"# {printable(line)}\n" for line in lines)
+
+
+FORMATS = {"table": table, "yaml": claims}

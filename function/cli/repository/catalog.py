@@ -1,0 +1,138 @@
+"""What a tree holds that Holdfast cares about: claims, environments and definitions, and who names whom."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from function.api import names
+from function.api.claims import CLAIM_KINDS, Claim, IdentityClaim, StorageClaim, parse_claim
+from function.api.environment import Environment, parse_environment
+from function.api.errors import InvalidError
+from function.cli.repository import fields
+from function.cli.repository.tree import CRD, XRD, Index, Manifest, Tree
+from function.engine.arming import arming
+from function.engine.memory import Memory
+from function.engine.naming import is_ephemeral
+from function.engine.observed import Observed
+from function.engine.request import Fetcher, Request, Selector
+from function.engine.scope import Scope
+
+CONFIGURATION = ("pkg.crossplane.io", "Configuration")
+_ENVIRONMENT = (names.ENVIRONMENT_API_VERSION.partition("/")[0], names.ENVIRONMENT_KIND)
+_PERMISSIVE = Environment.model_construct(name="unseen", allow_destroy=["*"])
+
+
+class Catalog:
+    """Parses each claim and environment once, and finds objects by the names that others use for them."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.claims: dict[Manifest, Claim] = {}
+        self.environments: dict[Manifest, Environment] = {}
+        self.invalid: dict[Manifest, InvalidError] = {}
+        self._named, self._made, self._defined = Index(), Index(), Index()
+        for manifest in tree.manifests:
+            self._named.add((manifest.group_kind, manifest.name), manifest)
+            for kind in defined_by(manifest):
+                self._defined.add(kind, manifest)
+            if is_claim(manifest):
+                self._add_claim(manifest)
+        # Other functions read EnvironmentConfigs too, in shapes of their own.
+        ours = {names.DEFAULT_ENVIRONMENT, *(claim.spec.environment for claim in self.claims.values())}
+        for manifest in tree.manifests:
+            if manifest.group_kind == _ENVIRONMENT and manifest.name in ours:
+                self._add_environment(manifest)
+
+    def find(
+        self, group_kind: tuple[str, str], name: str, asker: Manifest, namespace: str
+    ) -> Manifest | None:
+        return self._named.find((group_kind, name), asker, namespace)
+
+    def maker_of(self, kind: str, name: str, asker: Manifest) -> Manifest | None:
+        """Return the claim that a Secret or ServiceAccount of the asker's namespace stands for."""
+        return self._made.find((kind, name), asker, asker.namespace)
+
+    def definition_of(self, manifest: Manifest) -> Manifest | None:
+        return self._defined.find(manifest.group_kind, manifest)
+
+    def config_of(self, manifest: Manifest) -> Manifest | None:
+        """Return the EnvironmentConfig that a valid claim names, if the tree has it."""
+        return self.find(_ENVIRONMENT, self.claims[manifest].spec.environment, manifest, "")
+
+    def environment_of(self, manifest: Manifest) -> Environment | None:
+        config = self.config_of(manifest)
+        return self.environments.get(config) if config else None
+
+    def is_preview(self, manifest: Manifest) -> bool:
+        environment = self.environment_of(manifest)
+        return environment is not None and is_ephemeral(self.claims[manifest], environment)
+
+    def is_armed(self, manifest: Manifest) -> bool:
+        """Tell whether deleting a claim destroys its data. An unseen environment is taken to allow it."""
+        claim = self.claims[manifest]
+        if not manifest.namespace:
+            # The release will choose the namespace, and the confirmation says which one is expected.
+            expected = claim.metadata.annotations.get(names.CONFIRM_DESTROY, "").partition("/")[0]
+            claim = claim.model_copy(
+                update={"metadata": claim.metadata.model_copy(update={"namespace": expected})}
+            )
+        return arming(fresh_scope(claim, self.environment_of(manifest))).armed
+
+    def _add_claim(self, manifest: Manifest) -> None:
+        body = manifest.document.body
+        if manifest.namespace and isinstance(body.get("metadata"), dict):
+            body = {**body, "metadata": {**body["metadata"], "namespace": manifest.namespace}}
+        try:
+            claim = self.claims[manifest] = parse_claim(body)
+        except InvalidError as error:
+            self.invalid[manifest] = error
+        else:
+            self._made.add(handle_of(claim), manifest)
+
+    def _add_environment(self, manifest: Manifest) -> None:
+        try:
+            self.environments[manifest] = parse_environment(manifest.document.get("data"))
+        except InvalidError as error:
+            self.invalid[manifest] = error
+
+
+def fresh_scope(claim: Claim, environment: Environment | None) -> Scope[Any]:
+    """Return what the engine would know of a new claim, in a cluster that holds nothing else."""
+    referred = dict.fromkeys(Selector(*reference) for reference in claim.references())
+    fetcher = Fetcher(Request(Observed({}), {}, now=0))
+    return Scope(
+        claim,
+        environment or _PERMISSIVE,
+        now=0,
+        referred=referred,
+        observed={},
+        memory=Memory(),
+        kinds={},
+        fetcher=fetcher,
+    )
+
+
+def is_claim(manifest: Manifest) -> bool:
+    """Tell what was meant as a claim, so that a slip in its kind or group is reported, not passed over."""
+    group, kind = manifest.group_kind
+    if group == names.GROUP:
+        return kind != "Input"
+    return kind in CLAIM_KINDS and "holdfast" in manifest.document.api_version.lower()
+
+
+def handle_of(claim: Claim) -> tuple[str, str]:
+    """Return the kind and name of the object through which pods use a claim."""
+    if isinstance(claim, IdentityClaim):
+        return "ServiceAccount", claim.service_account_name
+    assert isinstance(claim, StorageClaim)
+    return "Secret", claim.binding_name
+
+
+def defined_by(manifest: Manifest) -> Iterator[tuple[str, str]]:
+    """Yield the group and kind of everything that a CRD, an XRD or Holdfast's Configuration defines."""
+    spec = manifest.document.get("spec")
+    if manifest.group_kind in (CRD, XRD):
+        for field in ("names", "claimNames"):
+            if kind := fields.text(spec, field, "kind"):
+                yield fields.text(spec, "group"), kind
+    elif manifest.group_kind == CONFIGURATION and "configuration-holdfast" in fields.text(spec, "package"):
+        yield from ((names.GROUP, kind) for kind in CLAIM_KINDS)
