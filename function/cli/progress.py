@@ -22,7 +22,7 @@ def track(items: Iterable[T], description: str) -> Iterator[T]:
 
     Only the outermost loop gets a bar, because two would draw over each other.
     """
-    global _tracking  # noqa: PLW0603
+    global _tracking
     if _tracking or not sys.stderr.isatty():
         yield from items
         return
