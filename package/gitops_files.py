@@ -24,12 +24,20 @@ def files() -> dict[str, str]:
         "metadata": {"name": "any"},
         "spec": {"healthCheckExprs": _flux_rules()},
     }
+    release = {
+        "apiVersion": "helm.toolkit.fluxcd.io/v2",
+        "kind": "HelmRelease",
+        "metadata": {"name": "any"},
+        # The other strategy, `legacy`, ignores the expressions and waits for no custom resource.
+        "spec": {"waitStrategy": {"name": "poller"}, "healthCheckExprs": _flux_rules()},
+    }
     definitions = [make(kind) for make in (manifests.xrd, manifests.composition) for kind in CLAIM_KINDS]
     lua = _argo_rules()
     return {
         "package/argocd/argocd-cm.yaml": _text("the Lua beside it", config_map | {"data": lua}),
         "package/argocd/values.yaml": _text("the Lua beside it", {"configs": {"cm": lua}}),
         "package/flux/health-checks.yaml": _text("expressions.yaml", kustomization),
+        "package/flux/helm-health-checks.yaml": _text("expressions.yaml", release),
         "examples/gitops/shop/definitions/holdfast.yaml": _text("function/api", *definitions),
     }
 

@@ -1,4 +1,4 @@
-# Gives every Flux Kustomization of the including kustomization Holdfast's healthCheckExprs.
+# Gives every Flux Kustomization and HelmRelease of the including kustomization Holdfast's healthCheckExprs.
 # The list is replaced as a whole: if you have expressions of your own, copy these beside them instead.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
@@ -7,3 +7,7 @@ patches:
     target:
       group: kustomize.toolkit.fluxcd.io
       kind: Kustomization
+  - path: helm-health-checks.yaml
+    target:
+      group: helm.toolkit.fluxcd.io
+      kind: HelmRelease

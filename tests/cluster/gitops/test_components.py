@@ -5,7 +5,7 @@ import subprocess
 
 import yaml
 
-from tests.cluster.harness.objects import load
+from tests.cluster.harness.objects import load, ref
 from tests.cluster.harness.programs import source, tool
 from tests.shared import ROOT
 
@@ -37,3 +37,18 @@ def test_argo_cds_own_settings_gain_the_health_rules_and_lose_nothing(tmp_path):
     [settings] = [obj for obj in build(tmp_path) if obj["metadata"]["name"] == "argocd-cm"]
 
     assert settings["data"] == stock["data"] | patch["data"]
+
+
+def test_a_helm_release_gets_the_same_expressions_and_the_only_wait_that_reads_them(tmp_path):
+    [patch] = load(ROOT / "package/flux/health-checks.yaml")
+    spec = {"interval": "10m", "waitStrategy": {"name": "legacy"}}
+    release = ref("helm.toolkit.fluxcd.io/v2", "HelmRelease", "shop", "shop", spec=spec)
+    components = [os.path.relpath(ROOT / "package/flux", tmp_path)]
+    (tmp_path / "release.yaml").write_text(yaml.safe_dump(release))
+    (tmp_path / "kustomization.yaml").write_text(
+        yaml.safe_dump({"resources": ["release.yaml"], "components": components})
+    )
+
+    assert build(tmp_path) == [
+        release | {"spec": spec | patch["spec"] | {"waitStrategy": {"name": "poller"}}}
+    ]
