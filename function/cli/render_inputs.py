@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
-import click
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
-from function.api import names
+from function.api import manifests, names
+from function.api.claims import CLAIM_KINDS
 from function.api.errors import suggest
+from function.cli.output import note
 from function.cli.pipeline import Object
 from function.cli.reconcile import uid_of
 from function.cli.repository.documents import STDIN, Document, InputError, load
@@ -113,13 +114,14 @@ def composite(path: str) -> Document:
         raise InputError("holds no Kubernetes object", _name(path))
     first = _checked(documents[0], _Resource)
     if len(documents) > 1:
-        note = f"{first.where}: rendering only {first.name}, the first of {len(documents)} objects"
-        click.echo(note, err=True)
+        note(f"{first.where}: rendering only {first.name}, the first of {len(documents)} objects")
     return first
 
 
-def composition(path: str, xr: Document) -> Document:
-    """Return the Composition for a composite, from a file or from a folder of several."""
+def composition(path: str | None, xr: Document) -> Document:
+    """Return the Composition for a composite: from a file, from a folder of several, or Holdfast's own."""
+    if path is None:
+        return _own_composition(xr)
     candidates = [_checked(d, _Composition) for d in load([path]) if d.kind == "Composition"]
     if not candidates:
         raise InputError("holds no Composition; the order is XR COMPOSITION [FUNCTIONS]", _name(path))
@@ -139,6 +141,20 @@ def composition(path: str, xr: Document) -> Document:
     if len(fitting) > 1:
         raise fitting[1].error(f"a second Composition for {xr.kind}, after {fitting[0].where}; give only one")
     return fitting[0]
+
+
+def _own_composition(xr: Document) -> Document:
+    if xr.api_version != names.API_VERSION or xr.kind not in CLAIM_KINDS:
+        hint = "" if xr.kind in CLAIM_KINDS else suggest(xr.kind, CLAIM_KINDS)
+        problem = f"{xr.kind} of {xr.api_version}{hint} is not a Holdfast claim, so give its COMPOSITION"
+        raise xr.error(problem, ["kind"])
+    body = manifests.composition(xr.kind)
+    reference = ("spec", "crossplane", "compositionRef", "name")
+    if xr.get(*reference) not in (None, body["metadata"]["name"]):
+        raise xr.error(
+            f"this claim uses the Composition {xr.get(*reference)}; give it as COMPOSITION", reference
+        )
+    return Document(body, "<Holdfast's Composition>", 1)
 
 
 def functions(path: str | None) -> dict[str, Document]:
@@ -191,6 +207,8 @@ def _checked(document: Document, shape: type[_Shape]) -> Document:
     except ValidationError as error:
         first = error.errors()[0]
         problem = "Input should be a mapping" if first["type"] == "model_type" else first["msg"]
+        if first["type"] == "string_type" and isinstance(first["input"], int | float):
+            problem = "must be text: put the value in quotes"
         raise document.error(f"{'.'.join(map(str, first['loc']))}: {problem}", first["loc"]) from None
     return document
 

@@ -29,7 +29,7 @@ CALL_SECONDS = 60
 
 @click.command("render")
 @click.argument("xr")
-@click.argument("composition")
+@click.argument("composition", required=False)
 @click.argument("functions", required=False)
 @click.option(
     "-o",
@@ -50,7 +50,7 @@ CALL_SECONDS = 60
 @click.option("-x", "--include-full-xr", is_flag=True, help="Print the composite's spec and metadata too.")
 def command(
     xr: str,
-    composition: str,
+    composition: str | None,
     functions: str | None,
     observed_resources: tuple[str, ...],
     required_resources: tuple[str, ...],
@@ -59,8 +59,8 @@ def command(
 ) -> None:
     """Print what one reconcile of a claim would apply.
 
-    XR is a file with the claim, and COMPOSITION a file or folder with its Composition. Holdfast's steps run
-    in this process. FUNCTIONS is needed only for other functions, to say where they listen.
+    XR is a file with the claim. COMPOSITION, a file or folder, is needed only for a Composition of your own.
+    Holdfast's steps run in this process. FUNCTIONS says where any other functions listen.
 
     One reconcile shows one wave. To see everything a claim becomes, use `holdfast plan`.
     """
