@@ -1,47 +1,64 @@
 """A plan as a table for each claim."""
 
-import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+import click
 from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from rich.segment import Segment, Segments
+from rich.style import Style
 
 from function.api import names
+from function.cli.output import printable
 from function.cli.pipeline import Object
 from function.cli.planning import Planned
 
+_BOLD, _DIM, _GREEN, _RED, _BOLD_RED = map(Style.parse, ("bold", "dim", "green", "red", "bold red"))
+_HEADER = [Segment(title, _BOLD) for title in ("WAVE", "RESOURCE", "CLOUD NAME", "ON DELETE")]
 _FATES = {
-    ("data", "Retain"): Text("retained", "green"),
-    ("data", "Delete"): Text("DESTROYED", "bold red"),
-    ("setting", "Retain"): Text("retained", "green"),
-    ("setting", "Delete"): Text("goes with the data", "red"),
+    ("data", "Retain"): Segment("retained", _GREEN),
+    ("data", "Delete"): Segment("DESTROYED", _BOLD_RED),
+    ("setting", "Retain"): Segment("retained", _GREEN),
+    ("setting", "Delete"): Segment("goes with the data", _RED),
 }
 
 
 def print_tables(plans: Iterable[Planned]) -> None:
     """Print each claim's resources, and what deleting the claim does to them."""
-    # Wide, so that no terminal or pipe gets a cloud name cut short.
-    console = Console(width=1000, file=sys.stdout, highlight=False)
+    console = Console()
     for index, planned in enumerate(plans):
-        claim = planned.source.claim
-        if index:
-            console.print()
-        verdict = Text("refused", "bold red") if planned.refusal else Text(planned.status["phase"], "green")
-        console.print(Text.assemble((f"{claim.kind} {claim.id}", "bold"), ": ", verdict))
-        if planned.status.get("inventory"):
-            with console.capture() as table:
-                console.print(_table(planned))
-            sys.stdout.writelines(f"  {line.rstrip()}\n" for line in table.get().splitlines())
+        gap = [Segment.line()] if index else []
+        # Captured, because rich itself exits 1 on a closed pipe.
+        with console.capture() as captured:
+            # Not cropped, so that no terminal or pipe gets a cloud name cut short.
+            console.print(Segments([*gap, *_claim(planned)]), crop=False)
+        click.echo(captured.get(), nl=False, color=True)
 
 
-def _table(planned: Planned) -> Table:
-    table = Table("WAVE", "RESOURCE", "CLOUD NAME", "ON DELETE", box=None, pad_edge=False)
-    for entry in planned.status["inventory"]:
-        resource = planned.resources.get(entry["key"])
-        cloud_name = Text(entry.get("cloudName") or _stand_in(resource))
-        table.add_row(str(entry["wave"]), Text(_title(entry, resource)), cloud_name, _fate(entry, resource))
-    return table
+def _claim(planned: Planned) -> Iterator[Segment]:
+    claim, status, resources = planned.source.claim, planned.status, planned.resources
+    yield Segment(printable(f"{claim.kind} {claim.id}"), _BOLD)
+    yield Segment(": ")
+    yield Segment("refused", _BOLD_RED) if planned.refusal else Segment(status["phase"], _GREEN)
+    yield Segment.line()
+    if rows := [_row(entry, resources.get(entry["key"])) for entry in status.get("inventory", ())]:
+        yield from _aligned([_HEADER, *rows])
+
+
+def _row(entry: Object, resource: Object | None) -> list[Segment]:
+    texts = (str(entry["wave"]), _title(entry, resource), entry.get("cloudName") or _stand_in(resource))
+    return [*(Segment(printable(text)) for text in texts), _fate(entry, resource)]
+
+
+def _aligned(rows: list[list[Segment]]) -> Iterator[Segment]:
+    """Lay out columns. Rich's own tables take several milliseconds each."""
+    widths = [max(cell.cell_length for cell in column) for column in zip(*rows, strict=True)]
+    for row in rows:
+        padding = 0
+        for cell, width in zip(row, widths, strict=True):
+            yield Segment(" " * (padding + 2))
+            yield cell
+            padding = width - cell.cell_length
+        yield Segment.line()
 
 
 def _title(entry: Object, resource: Object | None) -> str:
@@ -56,8 +73,8 @@ def _stand_in(resource: Object | None) -> str:
     return "<known after apply>" if resource and "forProvider" in resource.get("spec", {}) else "-"
 
 
-def _fate(entry: Object, resource: Object | None) -> Text:
+def _fate(entry: Object, resource: Object | None) -> Segment:
     if not resource:
-        return Text("(runs once)" if entry["state"] == "Completed" else "(not created)", "dim")
+        return Segment("(runs once)" if entry["state"] == "Completed" else "(not created)", _DIM)
     lifecycle = resource["metadata"]["labels"][names.LABEL_LIFECYCLE]
-    return _FATES.get((lifecycle, entry["onDelete"]), Text("deleted"))
+    return _FATES.get((lifecycle, entry["onDelete"]), Segment("deleted"))

@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from function.cli.output import printable, printable_lines
 from function.cli.repository.yaml_stream import plain
 
 _TEXT = "tag:yaml.org,2002:str"
@@ -18,7 +19,10 @@ class _Dumper(yaml.CSafeDumper):
 
 def _text(dumper: Any, value: str) -> yaml.ScalarNode:
     style = None
-    if "\n" in value:
+    if any(printable(word) != word for word in re.split("[ \n]", value)):
+        # Only double quotes have escapes. By word, since a long value is folded at any space.
+        style = '"'
+    elif "\n" in value:
         style = "|"
     elif not isinstance(plain(value), str) or dumper.resolve(yaml.ScalarNode, value, (True, False)) != _TEXT:
         # A hash such as 12e45678 is text to PyYAML, but a number to kubectl.
@@ -38,7 +42,8 @@ _Dumper.add_representer(float, _number)
 def dump(objects: Iterable[Any], sort_keys: bool = True) -> str:
     """Return a stream in which each object follows a `---` line."""
     ordered = map(_sorted, objects) if sort_keys else objects
-    return yaml.dump_all(ordered, Dumper=_Dumper, explicit_start=True, sort_keys=False, allow_unicode=True)
+    text = yaml.dump_all(ordered, Dumper=_Dumper, explicit_start=True, sort_keys=False, allow_unicode=True)
+    return printable_lines(text)
 
 
 def _sorted(value: Any) -> Any:

@@ -27,7 +27,7 @@ OTHER_CLOUD = environment("gcp", "analytics")
 def test_unusable_input_is_refused_with_its_cause_and_no_policy(objects, options, says):
     result = run(*objects, options=options)
 
-    assert isinstance(result.exception, SystemExit)
+    assert result.exit_code in (1, 64)
     assert says in result.stderr
     assert result.stdout == ""
 

@@ -79,7 +79,7 @@ def test_a_finding_has_file_line_rule_and_the_line_to_add(late):
 
 def test_github_gets_one_workflow_command_for_each_finding(late):
     assert run(late.name, "--output", "github").stdout.splitlines()[:-1] == [
-        f"::error file=a%2Cb.yaml,line=16,title=workload-order::{MESSAGE}"
+        f"::error file=a%2Cb.yaml,line=16,title=workload-order::a,b.yaml:16: [workload-order] {MESSAGE}"
         f'%0Aadd under metadata.annotations:%0A  {WAVE}: "3"'
     ]
 

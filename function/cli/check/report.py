@@ -1,9 +1,9 @@
 """Findings as text for people, JSON for programs and workflow commands for GitHub Actions."""
 
-import json
 from collections.abc import Callable, Sequence
 
 from function.cli.check.findings import Finding, Severity
+from function.cli.output import printable, printable_json
 from function.cli.repository.tree import Tree
 
 
@@ -12,7 +12,7 @@ def as_text(findings: Sequence[Finding], tree: Tree) -> str:
     for finding in findings:
         lines.append(f"{finding.file}:{finding.line}: {finding.severity} [{finding.rule}] {finding.message}")
         lines += [f"    {line}" for line in _advice(finding)]
-    return "\n".join([*map(_printable, lines), _summary(findings, tree)])
+    return "\n".join([*map(printable, lines), _summary(findings, tree)])
 
 
 def as_json(findings: Sequence[Finding], tree: Tree) -> str:
@@ -32,13 +32,14 @@ def as_json(findings: Sequence[Finding], tree: Tree) -> str:
     ]
     errors = _errors(findings)
     totals = {"objects": _objects(tree), "errors": errors, "warnings": len(findings) - errors}
-    return json.dumps({**totals, "findings": entries}, indent=2)
+    return printable_json({**totals, "findings": entries})
 
 
 def as_github(findings: Sequence[Finding], tree: Tree) -> str:
+    """GitHub keeps ten annotations of a kind. The rest are only in the log, which shows just the message."""
     lines = [
         f"::{finding.severity} file={_property(finding.file)},line={finding.line},title={finding.rule}::"
-        + _data("\n".join([finding.message, *_advice(finding)]))
+        + "%0A".join(map(_data, [_headline(finding), *_advice(finding)]))
         for finding in findings
     ]
     return "\n".join([*lines, _summary(findings, tree)])
@@ -49,6 +50,10 @@ FORMATS: dict[str, Callable[[Sequence[Finding], Tree], str]] = {
     "json": as_json,
     "github": as_github,
 }
+
+
+def _headline(finding: Finding) -> str:
+    return f"{finding.file}:{finding.line}: [{finding.rule}] {finding.message}"
 
 
 def _advice(finding: Finding) -> list[str]:
@@ -77,13 +82,9 @@ def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def _printable(text: str) -> str:
-    return text if text.isprintable() else text.encode("unicode_escape").decode()
-
-
 def _data(text: str) -> str:
-    """A line break in somebody's name must not start a workflow command of its own."""
-    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+    """The runner would turn a `%0A` in somebody's name into a line break."""
+    return printable(text).replace("%", "%25")
 
 
 def _property(text: str) -> str:

@@ -1,6 +1,5 @@
 """`holdfast ceiling`: the cloud-side limits for an environment."""
 
-import json
 import re
 from collections.abc import Sequence
 
@@ -8,6 +7,7 @@ import click
 
 from function.cli.ceiling import aws, gcp
 from function.cli.ceiling.sites import read_sites
+from function.cli.output import note, printable_json
 from function.cli.repository.documents import load
 
 _ACTION = re.compile(r"[a-z0-9-]+:[A-Za-z0-9*]+")
@@ -51,6 +51,6 @@ def command(
         if allow:
             raise click.UsageError("--allow is for AWS, and this environment is on GCP")
         ceiling = gcp.ceiling(sites, service_account)
-    click.echo(json.dumps(ceiling.document, indent=2))
+    click.echo(printable_json(ceiling.document))
     for warning in ceiling.warnings:
-        click.echo(f"Warning: {warning}.", err=True)
+        note(f"Warning: {warning}.")
