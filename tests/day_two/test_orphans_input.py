@@ -72,7 +72,7 @@ def test_an_instance_that_is_listed_by_zone_and_project_number_is_still_placed()
 def test_other_resources_with_an_owner_id_are_no_stores(arn):
     text = json.dumps([aws_entry(arn, {"holdfast-owner-id": "0" * 32})])
 
-    assert against_the_example("aws", "-", stdin=text).output == "Orphans: 0 of 0 stores\n"
+    assert against_the_example("aws", LISTINGS["aws"], "-", stdin=text).stderr == "Orphans: 2 of 3 stores\n"
 
 
 @pytest.mark.parametrize("token", ["NextToken", "PaginationToken"])
@@ -89,16 +89,20 @@ def test_one_page_of_a_longer_listing_is_warned_of(token):
     ("text", "message"),
     [
         ("", "<stdin>: is empty"),
-        ('{"ResourceTagMappingList": [\n{"ResourceARN"', "not valid YAML"),
+        ('{"ResourceTagMappingList": [\n{"ResourceARN"', "<stdin>:2: not valid JSON"),
+        ("[" * 100_000, "nested too deeply"),
+        ("[]\nAn error occurred (ExpiredToken)", "<stdin>:2: not valid JSON"),
+        (b"[\xe9]", "not UTF-8"),
         ("Unable to locate credentials.", "expected the JSON of"),
         ('{"Buckets": []}', "expected the JSON of"),
         ('{"ResourceTagMappingList": null}', "expected the JSON of"),
         ('["arn:aws:s3:::invoices"]', "expected the JSON of"),
-        ('[\n{"ResourceARN": "invoices", "Tags": []}]', "<stdin>:2: ResourceARN is not an ARN"),
+        ('[\n{"ResourceARN": "invoices", "Tags": []}]', "<stdin>: entry 1: ResourceARN is not an ARN"),
         ('[{"ResourceARN": "arn:aws:s3:::invoices"}]', "Tags must be a list"),
         ('[{"ResourceARN": "arn:aws:s3:::invoices", "Tags": {"a": "b"}}]', "Tags must be a list"),
         ('[{"name": "//x", "assetType": "y", "ancestors": []}]', "`gcloud asset list` shows no labels"),
     ],
+    ids=lambda value: ascii(value[:40]),
 )
 def test_anything_else_is_an_error_and_never_a_clean_bill(text, message):
     result = against_the_example("aws", "-", stdin=text)
@@ -128,4 +132,4 @@ def test_with_no_claims_everything_is_an_orphan_and_it_says_why():
 
 
 def test_standard_input_cannot_be_both_sides():
-    assert run("--cloud", "-", "-", stdin="[]").exit_code == 2
+    assert run("--cloud", "-", "-", stdin="[]").exit_code == 64

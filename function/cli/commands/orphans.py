@@ -4,8 +4,9 @@ import click
 
 from function.cli.orphans import holders, listing
 from function.cli.orphans.adoption import adoptions
-from function.cli.orphans.report import FORMATS, printable
+from function.cli.orphans.report import FORMATS
 from function.cli.orphans.search import search
+from function.cli.output import note
 from function.cli.repository.documents import load
 
 
@@ -29,15 +30,13 @@ def command(paths: tuple[str, ...], listings: tuple[str, ...], output: str, name
     """
     if "-" in paths and "-" in listings:
         raise click.UsageError("only one of --cloud and PATH can be standard input")
-    resources = listing.read(listings, _note)
+    resources = listing.read(listings, note)
     live = holders.find(load(paths), namespace)
     findings = search(resources, live)
     if findings.orphans:
         click.echo(FORMATS[output](list(adoptions(findings.orphans, live))), nl=False)
-    for note in findings.notes:
-        _note(note)
-    _note(f"Orphans: {len(findings.orphans)} of {findings.stores} stores")
-
-
-def _note(note: str) -> None:
-    click.echo(printable(note), err=True)
+    for line in findings.notes:
+        note(line)
+    if findings.mismatch:
+        raise click.ClickException(findings.mismatch)
+    note(f"Orphans: {len(findings.orphans)} of {findings.stores} stores")

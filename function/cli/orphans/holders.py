@@ -9,6 +9,7 @@ from function.api.claims import CLAIM_KINDS, StorageClaim, parse_claim
 from function.api.environment import Environment, parse_environment
 from function.api.errors import InvalidError
 from function.cli.orphans.listing import Resource
+from function.cli.pipeline import Object
 from function.cli.repository.documents import Document
 from function.engine import naming
 from function.engine.paths import mapping, mappings, text
@@ -29,6 +30,8 @@ class Holder:
     environment: str
     # The cloud name in its inventory: empty if that store is not its own, None if it has no status.
     reported: str | None
+    # Whether its status says that the cloud has shown its store.
+    has_store: bool
     # None if it is invalid.
     claim: StorageClaim | None
     # Empty unless its environment is known.
@@ -104,7 +107,8 @@ def _environments(documents: Iterable[Document], named: set[str]) -> dict[str, E
 
 def _holder(document: Document, namespace: str, environments: dict[str, Environment]) -> Holder:
     metadata = {**mapping(document.get("metadata")), "namespace": namespace}
-    reported = _reported(document)
+    entry = _store_entry(document)
+    reported = _reported(document, entry) if entry else None
     try:
         claim = parse_claim({**document.body, "metadata": metadata})
     except InvalidError as error:
@@ -115,14 +119,18 @@ def _holder(document: Document, namespace: str, environments: dict[str, Environm
     config = text(document.get("spec", "environment")) or names.DEFAULT_ENVIRONMENT
     owner_id = naming.owner_id(claim, environments[config]) if claim and config in environments else ""
     binding = claim.binding_name if claim else text(document.get("status", "binding", "name"))
-    return Holder(document.kind, namespace, document.name, binding, config, reported, claim, owner_id)
+    has_store = bool(reported and entry.get("owned"))
+    return Holder(
+        document.kind, namespace, document.name, binding, config, reported, has_store, claim, owner_id
+    )
 
 
-def _reported(document: Document) -> str | None:
+def _store_entry(document: Document) -> Object:
     key = CLAIM_KINDS[document.kind].noun if document.kind in CLAIM_KINDS else None
-    for entry in mappings(document.get("status", "inventory")):
-        if entry.get("key") == key:
-            # An import names its store whether or not the cloud agrees that it is this claim's.
-            is_own = entry.get("owned") or not document.get("spec", "importName")
-            return text(entry.get("cloudName")) if is_own else ""
-    return None
+    return next((dict(e) for e in mappings(document.get("status", "inventory")) if e.get("key") == key), {})
+
+
+def _reported(document: Document, entry: Object) -> str:
+    # An import names its store whether or not the cloud agrees that it is this claim's.
+    is_own = entry.get("owned") or not document.get("spec", "importName")
+    return text(entry.get("cloudName")) if is_own else ""

@@ -1,17 +1,22 @@
 """The clouds' own listings of what they hold, with each resource's tags."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
+import click
+
 from function.api import names
-from function.cli.repository.documents import InputError, read_text
-from function.cli.repository.yaml_stream import Place, YamlError, parse
+from function.cli.repository.yaml_stream import YamlError, parse
 from function.engine.paths import mapping, text
 
 COMMANDS = "`aws resourcegroupstaggingapi get-resources` or `gcloud asset search-all-resources`"
+# 100,000 resources are about 85 MiB. YAML takes twenty times as long to read.
+MAX_JSON_BYTES = 512 * 1024 * 1024
+MAX_YAML_BYTES = 64 * 1024 * 1024
 
 
 class Role(Enum):
@@ -37,6 +42,8 @@ _GCP = {
     "redis.googleapis.com/Instance": "CacheClaim",
     "sqladmin.googleapis.com/Instance": "DatabaseClaim",
 }
+# Appending with `>>` can leave a byte order mark between two listings.
+_CONTENT = re.compile(r"[^\s\ufeff]")
 _ARN = re.compile(r"arn:[^:]+:(?P<service>[^:]+):(?P<region>[^:]*):(?P<account>[^:]*):(?P<resource>.+)")
 
 
@@ -87,34 +94,63 @@ def read(paths: Iterable[str], warn: Callable[[str], None]) -> list[Resource]:
 
 
 def _read_one(path: str, warn: Callable[[str], None]) -> Iterator[Resource]:
-    file, content = read_text(path)
+    file = "<stdin>" if path == "-" else path
     try:
-        documents = list(parse(content))
+        yield from _resources(_values(_text(path)), lambda problem: warn(f"{file} {problem}"))
+    except OSError as error:
+        raise click.ClickException(f"{file}: cannot be read: {error.strerror}") from None
+    except json.JSONDecodeError as error:
+        raise click.ClickException(f"{file}:{error.lineno}: not valid JSON: {error.msg}") from None
     except YamlError as error:
-        raise InputError(str(error), file, error.line) from None
-    if not documents:
-        # A command that failed earlier in the pipe must not pass for an account with no orphans.
-        raise InputError(f"is empty; expected the JSON of {COMMANDS}", file)
-    for _, value, place in documents:
-        if any(mapping(value).get(token) for token in ("NextToken", "PaginationToken")):
-            warn(f"{file} is only one page of a longer listing, so orphans may be missing")
-        for entry, line in _entries(value, place):
+        raise click.ClickException(f"{file}:{error.line}: {error}") from None
+    except RecursionError:
+        raise click.ClickException(f"{file}: is nested too deeply to be a listing") from None
+    except ValueError as error:
+        raise click.ClickException(f"{file}: {error}") from None
+
+
+def _text(path: str) -> str:
+    with click.open_file(path, "rb") as stream:
+        data: bytes = stream.read(MAX_JSON_BYTES + 1)
+    if len(data) > MAX_JSON_BYTES:
+        raise ValueError(f"larger than the limit of {MAX_JSON_BYTES >> 20} MiB; split it, and repeat --cloud")
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        raise ValueError("not UTF-8 text; save the file as UTF-8") from None
+
+
+def _values(content: str) -> Iterator[Any]:
+    """Yield each of the JSON values that follow one another, or each YAML document."""
+    start = _CONTENT.search(content)
+    if start and start[0] not in "{[":
+        if len(content) > MAX_YAML_BYTES:
+            raise ValueError(f"larger than the limit of {MAX_YAML_BYTES >> 20} MiB for YAML; list as JSON")
+        yield from (value for _, value, _ in parse(content))
+        return
+    while start:
+        value, end = json.JSONDecoder().raw_decode(content, start.start())
+        yield value
+        start = _CONTENT.search(content, end)
+
+
+def _resources(values: Iterable[Any], warn: Callable[[str], None]) -> Iterator[Resource]:
+    """Read AWS's objects, lists of entries, or the documents of gcloud's YAML, which are one entry each."""
+    number, last = 0, None
+    for last in values:
+        entries = mapping(last).get("ResourceTagMappingList", last)
+        for entry in entries if isinstance(entries, list) else [entries]:
+            number += 1
             try:
                 if resource := _aws(entry) if "ResourceARN" in mapping(entry) else _gcp(entry):
                     yield resource
             except ValueError as error:
-                raise InputError(str(error), file, line) from None
-
-
-def _entries(value: Any, place: Place) -> Iterator[tuple[Any, int]]:
-    """Yield the entries of AWS's object, of a list, or of one document of gcloud's YAML."""
-    if "ResourceTagMappingList" in mapping(value):
-        value, place = (
-            value["ResourceTagMappingList"],
-            (place.inside or {}).get("ResourceTagMappingList", place),
-        )
-    for number, entry in enumerate(value if isinstance(value, list) else [value]):
-        yield entry, (place.inside or {}).get(number, place).line
+                raise ValueError(f"entry {number}: {error}") from None
+        if any(mapping(last).get(token) for token in ("NextToken", "PaginationToken")):
+            warn("has only one page of a longer listing, so orphans may be missing")
+    if last is None:
+        # A command that failed earlier in the pipe must not pass for an account with no orphans.
+        raise ValueError(f"is empty; expected the JSON of {COMMANDS}")
 
 
 def _aws(entry: dict[str, Any]) -> Resource | None:

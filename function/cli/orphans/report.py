@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from function.api import names
 from function.cli.orphans.adoption import Adoption
+from function.cli.output import printable
 from function.cli.yaml_text import dump
 
 _HEADINGS = ("KIND", "CLOUD NAME", "OWNER", "ENVIRONMENT", "LAST CLAIM", "NOTE")
@@ -11,11 +12,6 @@ _PREAMBLE = (
     "These claims only observe, because a listing does not show a store's settings.",
     "Edit each until its status.wouldChange lists only what you want, then set management: Full.",
 )
-
-
-def printable(text: str) -> str:
-    """Keep a tag from ending a comment or steering the terminal."""
-    return "".join(character if character.isprintable() else "?" for character in text)
 
 
 def table(adoptions: Sequence[Adoption]) -> str:

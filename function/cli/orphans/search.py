@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from function.api import names
 from function.api.cloud import matches
 from function.api.environment import Environment
-from function.cli.orphans.holders import Holders
+from function.cli.orphans.holders import Holder, Holders
 from function.cli.orphans.listing import Resource, Role
 from function.clouds.gcp.labels import spelled
 from function.engine import naming
@@ -38,6 +38,8 @@ class Findings:
     orphans: list[Orphan]
     stores: int
     notes: list[str]
+    # Why the listing cannot be the one that goes with the claims; empty if it can.
+    mismatch: str = ""
 
 
 def search(resources: Sequence[Resource], holders: Holders) -> Findings:
@@ -68,7 +70,24 @@ def search(resources: Sequence[Resource], holders: Holders) -> Findings:
         ),
         *_remains(resources, holders),
     ]
-    return Findings(orphans, len(stores) - elsewhere.total(), notes)
+    counted = len(stores) - elsewhere.total()
+    live = [each for each in holders.claims if each.has_store]
+    from_git = [each for each in holders.claims if each.reported is None]
+    if not held and (live or (from_git and not counted)):
+        return Findings(orphans, counted, notes, _mismatch((live or from_git)[0], holders, "must"))
+    if not held and from_git:
+        # With no status to ask, these claims may all be new, beside the stores that older ones left.
+        notes.append(f"Warning: {_mismatch(from_git[0], holders, 'may')}")
+    return Findings(orphans, counted, notes)
+
+
+def _mismatch(claim: Holder, holders: Holders, verb: str) -> str:
+    cloud = environment.cloud if (environment := holders.environments.get(claim.environment)) else None
+    place = f", in {cloud.account} {cloud.region}" if cloud else ""
+    return (
+        f"the listing has none of the claims' stores, so it {verb} be of the wrong region or account. "
+        f"It should have that of {claim.kind} {claim.namespace}/{claim.name}{place}"
+    )
 
 
 def _environment_tag(store: Resource) -> str:
