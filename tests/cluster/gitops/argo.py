@@ -1,10 +1,9 @@
 """Real Argo CD: its repo server and application controller, syncing from Git repositories on disk."""
 
 import copy
-import os
-import subprocess
 
 from function.cli.yaml_text import dump
+from tests.cluster.gitops.git import Repository
 from tests.cluster.harness.objects import dig, load, ref
 from tests.cluster.harness.programs import free_port, source, tool
 from tests.cluster.harness.waiting import PATIENCE
@@ -100,15 +99,13 @@ class App:
     """The example's Application, under another name and pointed at a repository of its own."""
 
     def __init__(self, argo, name):
-        self.kube, self.repository = argo.kube, argo.folder / "repositories" / name
+        self.kube, self.repository = argo.kube, Repository(argo.folder / "repositories" / name)
         self.manifest = copy.deepcopy(APPLICATION)
         self.manifest["metadata"] |= {"name": name, "namespace": argo.namespace}
-        self.manifest["spec"]["source"]["repoURL"] = self.repository.as_uri()
+        self.manifest["spec"]["source"]["repoURL"] = self.repository.folder.as_uri()
         self.manifest["spec"]["destination"]["namespace"] = name
-        self.path = self.repository / APPLICATION["spec"]["source"]["path"]
+        self.path = self.repository.folder / APPLICATION["spec"]["source"]["path"]
         self.path.mkdir(parents=True)
-        self.revision = None
-        self._git("init", "--initial-branch", APPLICATION["spec"]["source"]["targetRevision"])
 
     def push(self, *objects):
         """Commit these objects as all that the app consists of."""
@@ -117,21 +114,25 @@ class App:
 
     def commit(self):
         """Commit the work tree, and tell Argo CD as a webhook would."""
-        self._git("add", "--all")
-        self._git("-c", "user.name=Tests", "-c", "user.email=tests@example.com", "commit", "--message=Change")
-        if self.revision:
+        exists = bool(self.repository.revision)
+        self.repository.commit()
+        if exists:
             self.kube.patch(
                 self.manifest, {"metadata": {"annotations": {"argocd.argoproj.io/refresh": "normal"}}}
             )
         else:
             self.kube.apply(self.manifest)
-        self.revision = self._git("rev-parse", "HEAD")
 
     def synced(self):
         """Wait until the last commit has gone through every wave; return what was done to each object."""
         app = self._wait(lambda operation: operation["phase"] == "Succeeded", "synced")
         results = dig(app, "status", "operationState", "syncResult", "resources")
         return {(result["kind"], result["name"]): result.get("status") for result in results}
+
+    def outcome(self):
+        """Wait until the last commit's sync has ended, well or not, and return its state."""
+        app = self._wait(lambda operation: operation["phase"] in ("Succeeded", "Failed"), "done")
+        return app["status"]["operationState"]
 
     def waiting_for(self, obj):
         """Wait until the last commit's sync has applied an object, and is waiting for it to be healthy."""
@@ -161,13 +162,6 @@ class App:
     def _wait(self, check, what):
         def passes(app):
             operation = dig(app, "status", "operationState")
-            return dig(operation, "syncResult", "revision") == self.revision and check(operation)
+            return dig(operation, "syncResult", "revision") == self.repository.revision and check(operation)
 
         return self.kube.wait(self.manifest, passes, what, SYNC_PATIENCE)
-
-    def _git(self, *arguments):
-        env = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull}
-        done = subprocess.run(
-            ["git", *arguments], cwd=self.repository, env=env, check=True, capture_output=True, text=True
-        )
-        return done.stdout.strip()
