@@ -1,6 +1,6 @@
 """One call's input, and the objects that the call asks Crossplane for."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ class Request:
     input: Observed | None = None
     # The keys that earlier pipeline steps have taken.
     taken: Collection[str] = ()
+    # Offline, every object is at hand, so no further call is needed to fetch one.
+    look_up: Callable[["Selector"], Sequence[Observed]] | None = None
 
 
 class Selector(NamedTuple):
@@ -41,7 +43,8 @@ class Fetcher:
     """Collects what a call needs, and hands out what has arrived. An answer counts only after `wait`."""
 
     def __init__(self, request: Request) -> None:
-        self._answers = request.answers
+        self._answers = dict(request.answers)
+        self._look_up = request.look_up
         self._namespace = request.claim.namespace
         self.asked: dict[str, Selector] = {}
 
@@ -62,7 +65,7 @@ class Fetcher:
 
     def wait(self) -> None:
         """Stop the call unless everything asked for has been fetched."""
-        if not all(requirement in self._answers for requirement in self.asked):
+        if not self.asked.keys() <= self._answers.keys():
             raise NotFetchedError
 
     def found_parts(self) -> Iterator[tuple[str, Observed]]:
@@ -73,4 +76,6 @@ class Fetcher:
 
     def _ask(self, requirement: str, selector: Selector) -> Sequence[Observed]:
         self.asked[requirement] = selector
+        if self._look_up and requirement not in self._answers:
+            self._answers[requirement] = self._look_up(selector)
         return self._answers.get(requirement, ())
