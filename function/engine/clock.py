@@ -1,8 +1,10 @@
 """Times, as Kubernetes writes them and as the engine counts them (seconds since the epoch)."""
 
 from datetime import UTC, datetime
+from functools import lru_cache
 
 
+@lru_cache(maxsize=8)
 def stamp(seconds: float) -> str:
     """Format a time for a status."""
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

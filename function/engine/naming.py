@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from functools import lru_cache
 from typing import Any
 
 from function.api import names
@@ -10,6 +11,8 @@ from function.api.claims import Claim, StorageClaim
 from function.api.environment import Environment
 
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+# A call derives the same few names many times over.
+_remembered = lru_cache(maxsize=256)
 
 
 def digest(value: Any, length: int = 16) -> str:
@@ -17,9 +20,14 @@ def digest(value: Any, length: int = 16) -> str:
     return hashlib.sha256(_CANONICAL.encode(value).encode()).hexdigest()[:length]
 
 
+@_remembered
+def _digest_words(*words: str, length: int = 16) -> str:
+    return digest(words, length)
+
+
 def claim_label(kind: str, name: str) -> str:
     """Return the label value that ties a part to its claim."""
-    return digest([kind, name])
+    return _digest_words(kind, name)
 
 
 def is_ephemeral(claim: Claim, environment: Environment) -> bool:
@@ -30,7 +38,9 @@ def is_ephemeral(claim: Claim, environment: Environment) -> bool:
 def identify(environment: Environment, namespace: str, kind: str, name: str, *more: str) -> str:
     """Return an owner id. It is long so that nobody can search for a name that has another team's id."""
     cloud = environment.cloud
-    return digest([cloud.account, cloud.region, environment.name, namespace, kind, name, *more], 32)
+    return _digest_words(
+        cloud.account, cloud.region, environment.name, namespace, kind, name, *more, length=32
+    )
 
 
 def owner_id(claim: Claim, environment: Environment) -> str:
@@ -46,6 +56,7 @@ def subject(claim: Claim) -> str:
     return claim.storage_name if isinstance(claim, StorageClaim) else claim.name
 
 
+@_remembered
 def fit(readable: str, hashed: str, max_length: int) -> str:
     """Join text and a hash with single hyphens, cutting the text to fit."""
     suffix = hashed[: 16 if max_length >= 60 else 12]

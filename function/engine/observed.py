@@ -23,7 +23,9 @@ class Observed:
         """Return the plain value at `path`, or None. A subclass may keep `body` in another form."""
         value = self.body
         for step in path:
-            value = mapping(value).get(step)
+            if not isinstance(value, dict):
+                return None
+            value = value.get(step)
         return value
 
     def keys(self, *path: str) -> list[str]:

@@ -1,8 +1,8 @@
 """Whether an observed part is usable. Providers say `Ready` as soon as anything of that name exists."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from function.api import names
 from function.api.reasons import Reason
@@ -23,8 +23,7 @@ UNATTENDED_SECONDS = 300
 REVERT_SECONDS = 120
 
 
-@dataclass(frozen=True, slots=True)
-class Case:
+class Case(NamedTuple):
     """An observed part, and what is wanted of it. One that is merely kept has no `part`."""
 
     kind: Kind

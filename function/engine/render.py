@@ -1,8 +1,7 @@
 """Manifests. Nothing else writes a management policy."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from function.api import names
 from function.engine import naming
@@ -18,8 +17,7 @@ from function.engine.slots import Slot
 _NOT_OURS = ("crossplane.io/external-create-", "crossplane.io/in-use", names.PAUSED, "kubectl.kubernetes.io/")
 
 
-@dataclass(frozen=True, slots=True)
-class Rendered:
+class Rendered(NamedTuple):
     """A part as it should be."""
 
     manifest: Mapping[str, Any]

@@ -1,8 +1,8 @@
 """The claim's status: its phase, the root cause, and the inventory that the next call relies on."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from function.api.claims import StorageClaim
 from function.api.reasons import Phase
@@ -32,8 +32,7 @@ _ORIGINS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     """One slot, with what each stage made of it."""
 
     slot: Slot

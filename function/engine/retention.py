@@ -55,7 +55,8 @@ def permit(slots: Sequence[Slot], scope: Scope[Any], *, armed: bool) -> dict[str
         for slot in slots
         if slot.kind.lifecycle is Lifecycle.SETTING
     }
-    others = {slot.key: Permit(observing=observing and slot.is_data) for slot in slots}
+    plain, observer = Permit(), Permit(observing=observing)
+    others = {slot.key: observer if slot.is_data else plain for slot in slots}
     return others | settings | stores
 
 
