@@ -85,6 +85,13 @@ def _plain_value(value: Value) -> Any:
             return None
 
 
+def as_struct(values: Mapping[str, Any]) -> Struct:
+    """Convert plain values."""
+    struct = Struct()
+    _fill(struct, values)
+    return struct
+
+
 def _fill(struct: Struct, values: Mapping[str, Any]) -> None:
     """A quicker `Struct.update`: it does not clear each new value first, and tries text first."""
     fields = struct.fields

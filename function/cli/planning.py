@@ -1,14 +1,18 @@
 """What a set of manifests would become: the real function, run until every claim has settled."""
 
 import base64
+import json
 import re
-from dataclasses import dataclass
+import zlib
+from dataclasses import dataclass, replace
 from typing import Any
 
 from function.api import names
 from function.cli.pipeline import Object
+from function.cli.progress import track
 from function.cli.simulation import provider
 from function.cli.simulation.cluster import Cluster, Ref
+from function.cli.simulation.direct import DirectCluster
 from function.cli.sources import Source, Sources
 
 UNKNOWN = "<known after apply>"
@@ -19,12 +23,22 @@ class Planned:
     """One claim, settled."""
 
     source: Source
-    status: Object
-    # By key, in wave order.
-    resources: dict[str, Object]
     # Why it cannot be fulfilled; empty if it can.
     refusal: str
     warnings: list[str]
+    # Packed, because as dicts those of 5,000 claims would take some 200 MB.
+    packed_status: bytes
+    packed_resources: bytes
+
+    @property
+    def status(self) -> Object:
+        """Its status, without conditions."""
+        return _unpacked(self.packed_status)
+
+    @property
+    def resources(self) -> dict[str, Object]:
+        """By key, in wave order."""
+        return _unpacked(self.packed_resources)
 
 
 def load_into(cluster: Cluster, sources: Sources, token: str = "unknown") -> None:
@@ -60,26 +74,50 @@ def plan(sources: Sources, cluster: Cluster | None = None) -> list[Planned]:
     Those are found by settling twice against clouds that answer differently, which also catches
     the hashes that are derived from their answers.
     """
-    one, other = cluster or Cluster(), Cluster(seed=1)
-    for each, token in ((one, "unknown1"), (other, "unknown2")):
-        load_into(each, sources, token)
-        provider.settle(each, token)
-    planned = []
-    for source in sources.claims:
-        status, resources = _marked(_result(one, source.ref), _result(other, source.ref))
-        conditions = one.objects[source.ref]["status"]["conditions"]
+    # One cluster at a time, since a cluster is most of the memory.
+    plans = _first_plans(sources, cluster or DirectCluster())
+    other = DirectCluster(seed=1)
+    load_into(other, sources, "unknown2")
+    provider.settle(other, "unknown2", "Finding unknown values")
+    return [_with_unknowns(planned, other) for planned in track(plans, "Marking unknown values")]
+
+
+def _first_plans(sources: Sources, cluster: Cluster) -> list[Planned]:
+    load_into(cluster, sources, "unknown1")
+    provider.settle(cluster, "unknown1", "Planning")
+    plans = []
+    for source in track(sources.claims, "Collecting results"):
+        conditions = cluster.objects[source.ref]["status"]["conditions"]
         stalled = next(each for each in conditions if each["type"] == "Stalled")
         refusal = f"{stalled['reason']}: {stalled['message']}" if stalled["status"] == "True" else ""
-        warnings = [] if refusal else [result.message for result in one.call(source.ref)[1].results]
-        planned.append(Planned(source, status, dict(resources), refusal, warnings))
-    return planned
+        warnings = [] if refusal else cluster.warnings(source.ref)
+        plans.append(Planned(source, refusal, warnings, *map(_packed, _result(cluster, source.ref))))
+    return plans
 
 
-def _result(cluster: Cluster, claim: Ref) -> list[Any]:
+def _with_unknowns(planned: Planned, other: Cluster) -> Planned:
+    status, resources = _result(other, planned.source.ref)
+    # Paired by position, because a key can hold a hash of what the cloud answered.
+    pairs = _marked([*map(list, planned.resources.items())], [*map(list, resources.items())])
+    return replace(
+        planned, packed_status=_packed(_marked(planned.status, status)), packed_resources=_packed(dict(pairs))
+    )
+
+
+def _result(cluster: Cluster, claim: Ref) -> tuple[Object, Object]:
     status = {key: value for key, value in cluster.objects[claim]["status"].items() if key != "conditions"}
     parts = cluster.parts(claim)
     keys = [entry["key"] for entry in status.get("inventory", ()) if entry["key"] in parts]
-    return [status, [[key, _as_applied(parts[key])] for key in keys]]
+    return status, {key: _as_applied(parts[key]) for key in keys}
+
+
+def _packed(value: Object) -> bytes:
+    return zlib.compress(json.dumps(value).encode(), level=1)
+
+
+def _unpacked(packed: bytes) -> Object:
+    value: Object = json.loads(zlib.decompress(packed))
+    return value
 
 
 def _as_applied(part: Object) -> Object:

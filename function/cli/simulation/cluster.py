@@ -1,9 +1,8 @@
 """As much of the API server and of Crossplane as it takes to reconcile a claim over and over."""
 
-import copy
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -31,6 +30,13 @@ def ref_of(body: Object) -> Ref:
     """Return an object's identity."""
     metadata = body["metadata"]
     return Ref(body["apiVersion"], body["kind"], metadata.get("namespace") or "", metadata["name"])
+
+
+def copied(value: Any) -> Any:
+    """Return a deep copy of plain values, in a fraction of the time that `copy.deepcopy` takes."""
+    if isinstance(value, dict):
+        return {key: item if isinstance(item, str) else copied(item) for key, item in value.items()}
+    return [copied(item) for item in value] if isinstance(value, list) else value
 
 
 def set_condition(body: Object, now: float, type_: str, status: bool | str, reason: str, **more: Any) -> None:
@@ -68,7 +74,10 @@ class Cluster:
 
     def apply(self, manifest: Object) -> Object:
         """Create or update an object, keeping its status and what others have added to its metadata."""
-        ref, new = ref_of(manifest), copy.deepcopy(manifest)
+        return self._store(copied(manifest))
+
+    def _store(self, manifest: Object) -> Object:
+        ref, new = ref_of(manifest), dict(manifest)
         new.pop("status", None)
         old = self.objects.get(ref) or self._blank()
         annotations = new["metadata"].get("annotations") or {}
@@ -145,33 +154,42 @@ class Cluster:
             set_condition(body, self.now, each.type, status, each.reason, message=each.message)
         return response
 
+    def advance(self, claim: Ref) -> None:
+        """Reconcile a claim once, for a caller that has no use for the response."""
+        self.reconcile(claim)
+
+    def warnings(self, claim: Ref) -> list[str]:
+        """Return the messages of the events that a further reconcile would record."""
+        return [result.message for result in self.call(claim)[1].results]
+
     def compose(self, claim: Ref, response: fnv1.RunFunctionResponse) -> None:
         """Act on a response: collect what it leaves out, apply the rest, and store the status."""
-        body, desired = self.objects[claim], response.desired
+        desired = response.desired
+        parts = {key: wire.plain(each.resource) for key, each in desired.resources.items()}
+        ready = desired.composite.ready != fnv1.READY_FALSE and all(
+            resource.ready == fnv1.READY_TRUE for resource in desired.resources.values()
+        )
+        self._compose(claim, parts, wire.plain(desired.composite.resource).get("status", {}), ready=ready)
+
+    def _compose(
+        self, claim: Ref, parts: Mapping[str, Mapping[str, Any]], status: Mapping[str, Any], *, ready: bool
+    ) -> None:
+        body = self.objects[claim]
         for key, part in self.parts(claim).items():
-            if key not in desired.resources:
+            if key not in parts:
                 self.delete(ref_of(part))
-        wanted = {
-            key: _composed(key, wire.plain(desired.resources[key].resource), body)
-            for key in sorted(desired.resources)
-        }
+        wanted = {key: _composed(key, parts[key], body) for key in sorted(parts)}
         references = [
             {"apiVersion": m["apiVersion"], "kind": m["kind"], "name": m["metadata"]["name"]}
             for m in wanted.values()
         ]
         if references != body["spec"].get("crossplane", {}).get("resourceRefs", []):
-            body["spec"]["crossplane"] = {"resourceRefs": references}
+            body["spec"] = {**body["spec"], "crossplane": {"resourceRefs": references}}
             body["metadata"]["generation"] += 1
         for manifest in wanted.values():
             self.apply(manifest)
         conditions = body.get("status", {}).get("conditions", [])
-        body["status"] = {
-            **wire.plain(desired.composite.resource).get("status", {}),
-            "conditions": conditions,
-        }
-        ready = desired.composite.ready != fnv1.READY_FALSE and all(
-            resource.ready == fnv1.READY_TRUE for resource in desired.resources.values()
-        )
+        body["status"] = {**status, "conditions": conditions}
         self.mark(body, "Synced", True, "ReconcileSuccess")
         self.mark(body, "Ready", ready, "Available" if ready else "Creating")
 
@@ -186,12 +204,12 @@ class Cluster:
         return {"metadata": {"uid": uid, "generation": 0, "creationTimestamp": clock.stamp(self.now)}}
 
 
-def _composed(key: str, manifest: Object, claim: Object) -> Object:
-    metadata = manifest["metadata"]
+def _composed(key: str, manifest: Mapping[str, Any], claim: Object) -> Object:
+    metadata = dict(manifest["metadata"])
     metadata["namespace"] = claim["metadata"]["namespace"]
-    metadata.setdefault("annotations", {})[names.RESOURCE_KEY] = key
+    metadata["annotations"] = {**metadata.get("annotations", {}), names.RESOURCE_KEY: key}
     owner = {"apiVersion": claim["apiVersion"], "kind": claim["kind"], "controller": True}
     metadata["ownerReferences"] = [
         {**owner, "name": claim["metadata"]["name"], "uid": claim["metadata"]["uid"]}
     ]
-    return manifest
+    return {**manifest, "metadata": metadata}

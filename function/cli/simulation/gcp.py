@@ -1,9 +1,8 @@
 """What GCP adds to a resource by itself."""
 
-import copy
-
 from function.api import names
 from function.cli.pipeline import Object
+from function.cli.simulation.cluster import copied
 
 
 def computed(part: Object, token: str) -> Object:
@@ -18,7 +17,7 @@ def computed(part: Object, token: str) -> Object:
         shown |= {"authEnabled": True, "transitEncryptionMode": "SERVER_AUTHENTICATION"}
     if part["kind"] == "DatabaseInstance":
         name = part["metadata"]["annotations"][names.EXTERNAL_NAME]
-        shown["settings"] = {"activationPolicy": "ALWAYS", **copy.deepcopy(asked["settings"])}
+        shown["settings"] = {"activationPolicy": "ALWAYS", **copied(asked["settings"])}
         shown["connectionName"] = f"{asked['project']}:{asked['region']}:{name}"
         shown["privateIpAddress"] = token
     return shown

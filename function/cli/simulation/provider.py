@@ -1,14 +1,13 @@
 """A provider that always succeeds at once, and the loop that lets claims settle against it."""
 
 import base64
-import copy
-from collections.abc import Iterable
 
 from function.api import names
 from function.api.reasons import Phase
 from function.cli.pipeline import Object
+from function.cli.progress import track
 from function.cli.simulation import aws, gcp
-from function.cli.simulation.cluster import Cluster, Ref, ref_of, set_condition
+from function.cli.simulation.cluster import Cluster, Ref, copied, ref_of, set_condition
 from function.engine import clock
 
 # By API group, less the service. Each has `computed` and `connection`.
@@ -20,7 +19,7 @@ _PAST_ANY_GRACE = 2 * 86400
 
 def at_provider(part: Object, token: str) -> Object:
     """Return what the cloud would show of a part. Values that only it can know are made from `token`."""
-    asked = copy.deepcopy(part["spec"]["forProvider"])
+    asked = copied(part["spec"]["forProvider"])
     shown: Object = asked | CLOUDS[_cloud(part)].computed(part, token)
     return shown
 
@@ -65,34 +64,41 @@ def succeed(cluster: Cluster, part: Object, token: str) -> None:
         set_condition(part, cluster.now, "Complete", True, "CompletionsReached")
 
 
-def settle(cluster: Cluster, token: str = "unknown") -> None:
-    """Reconcile every claim until none has anything left to do."""
+def settle(cluster: Cluster, token: str = "unknown", description: str = "Settling claims") -> None:
+    """Reconcile every claim until none has anything left to do. `description` is for the progress bar."""
     # Storage first: identities are composed from its outputs.
     claims = sorted(cluster.claims(), key=lambda claim: claim.kind == "IdentityClaim")
-    for claim in claims:
+    for claim in track(claims, description):
         _settle_one(cluster, claim, token)
     # A bucket that has withdrawn a share is ready only after its borrower has let go.
-    for claim in claims:
-        if cluster.objects[claim]["status"].get("phase") != Phase.READY:
-            _settle_one(cluster, claim, token)
+    unready = [claim for claim in claims if cluster.objects[claim]["status"].get("phase") != Phase.READY]
+    for claim in track(unready, "Retrying unready claims"):
+        _settle_one(cluster, claim, token)
 
 
 def _settle_one(cluster: Cluster, claim: Ref, token: str) -> None:
-    for _ in _rounds(cluster, claim):
-        cluster.reconcile(claim)
+    before = _standing(cluster.objects[claim])
+    for _ in range(_MAX_ROUNDS):
+        cluster.advance(claim)
         for part in cluster.parts(claim).values():
             succeed(cluster, part, token)
+        after = _standing(cluster.objects[claim])
+        if after == before:
+            if after.get("phase") != Phase.RETRYING:
+                return
+            cluster.now += _PAST_ANY_GRACE
+        before = after
 
 
-def _rounds(cluster: Cluster, claim: Ref) -> Iterable[None]:
-    for _ in range(_MAX_ROUNDS):
-        before = copy.deepcopy(cluster.objects[claim])
-        yield
-        if cluster.objects[claim] != before:
-            continue
-        if before["status"].get("phase") != Phase.RETRYING:
-            return
-        cluster.now += _PAST_ANY_GRACE
+def _standing(claim: Object) -> Object:
+    """Return what must stop changing before a claim has settled."""
+    status: Object = claim.get("status", {})
+    # A reconcile replaces each of the other values, but edits this list in place.
+    standing = {**status, "conditions": list(status.get("conditions", ()))}
+    if status.get("phase") == Phase.READY:
+        # It catches up one reconcile after the claim turns Ready, and nothing follows from that.
+        del standing["observedGeneration"]
+    return standing | {"generation": claim["metadata"]["generation"]}
 
 
 def _cloud(part: Object) -> str:
