@@ -59,10 +59,13 @@ $(VENV)/.installed-%: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[$*]'
 	touch $@
 
-.PHONY: bench bench-peer
+.PHONY: bench bench-plan bench-peer
 
 bench: $(VENV)/.installed ## Measure the function; ARGS='--peer HOST:PORT' runs another one beside it
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+bench-plan: $(VENV)/.installed ## Measure holdfast plan on up to 5,000 claims; ARGS='--sizes 200,1000' is quicker
+	$(BIN)/python -m benchmarks.plan $(ARGS)
 
 # In a network that has only loopback, because that function serves its metrics on every interface.
 bench-peer: $(VENV)/.installed ## Measure the function beside function-patch-and-transform
