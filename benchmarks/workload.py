@@ -7,7 +7,7 @@ from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from function.api import names
 from function.cli import pipeline
-from function.cli.repository.documents import load
+from function.cli.repository import load
 from function.cli.simulation import provider
 from function.cli.simulation.cluster import Cluster, ref_of
 

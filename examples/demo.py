@@ -9,11 +9,11 @@ import grpc
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 from crossplane.function.proto.v1 import run_function_pb2_grpc as grpcv1
 
-from function.cli import planning
+from function.cli import cluster_view, planning
 from function.cli.plan_table import print_tables
-from function.cli.repository.documents import load
+from function.cli.repository import Options, read
+from function.cli.repository.catalog import Catalog
 from function.cli.simulation.cluster import Cluster
-from function.cli.sources import find
 
 
 def free_address() -> str:
@@ -37,7 +37,10 @@ def main() -> int:
                 calls += 1
                 return stub.RunFunction(request, wait_for_ready=True, timeout=60)
 
-            shop = find(load([str(Path(__file__).parent / "shop")]))
+            (view,) = cluster_view.by_cluster(
+                Catalog(read([Path(__file__).parent / "shop"], Options("default")))
+            ).values()
+            shop = cluster_view.whole(view)
             plans = planning.plan(shop, Cluster(call))
         finally:
             server.terminate()

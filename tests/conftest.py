@@ -1,5 +1,6 @@
 import pytest
 
+from tests.builders import builders  # noqa: F401 - a fixture
 from tests.day_two.checked import CheckedWorld
 from tests.world import CLOUDS, World, bucket, cache, database
 

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from function.cli.reconcile import merged
+from function.cli.repository.fields import merged
 from tests import crds
 from tests.shared import shared
 from tests.world import World, bucket, identity, use

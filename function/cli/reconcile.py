@@ -8,7 +8,6 @@ import hashlib
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from crossplane.function import resource
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
@@ -16,6 +15,7 @@ from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 from function.api import names
 from function.cli import pipeline
 from function.cli.pipeline import Function, Lookup, Object, PipelineError
+from function.cli.repository.fields import merged
 
 _COMPOSITE_LABEL = "crossplane.io/composite"
 _CORE_CONDITIONS = ("Ready", "Synced", "Healthy", "UpToDate", "Responsive")
@@ -75,13 +75,6 @@ def reconcile(
         *(_result(f'Composed resource "{key}" is not yet ready') for key in unready),
     ]
     return Rendered(_stamped(written), [_stamped(body) for body in resources], results)
-
-
-def merged(base: Any, override: Any) -> Any:
-    """Lay one object over another, mapping by mapping."""
-    if isinstance(base, dict) and isinstance(override, dict):
-        return base | {key: merged(base.get(key), value) for key, value in override.items()}
-    return override
 
 
 def _labels(body: Object) -> dict[str, str]:

@@ -12,7 +12,8 @@ from function.api.errors import suggest
 from function.cli.output import note
 from function.cli.pipeline import Object
 from function.cli.reconcile import uid_of
-from function.cli.repository.documents import STDIN, Document, InputError, load
+from function.cli.repository import load
+from function.cli.repository.documents import STDIN, Document, InputError
 
 _Name = Annotated[str, Field(min_length=1)]
 

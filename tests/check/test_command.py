@@ -100,11 +100,11 @@ def test_a_file_saved_on_windows_gives_the_same_finding(late, encoding):
 
 
 @pytest.mark.parametrize("path", ["examples/gitops", "examples/gitops/shop", "package/configuration"])
-def test_what_holdfast_ships_has_not_even_a_warning(path):
+def test_what_holdfast_ships_has_not_even_a_warning(path, builders):
     assert run(ROOT / path, "--strict").exit_code == 0
 
 
-def test_the_example_is_checked_for_both_of_its_engines():
+def test_the_example_is_checked_for_both_of_its_engines(builders):
     assert "for Argo CD and Flux: 0 errors" in run(ROOT / "examples/gitops").stdout
 
 

@@ -1,4 +1,4 @@
-"""Whole repositories: several Applications, Flux Kustomizations and overlays that were never built."""
+"""Whole repositories: several Applications, Flux Kustomizations and overlays."""
 
 from tests.check.trees import (
     FLUX_PRUNE,
@@ -11,7 +11,6 @@ from tests.check.trees import (
     found,
     identity,
     reads,
-    thing,
     widget,
     write,
 )
@@ -31,9 +30,11 @@ def test_waves_are_not_compared_across_applications(tmp_path):
     assert found(paths=[tmp_path]) == []
 
 
-def test_folders_that_an_application_set_may_part_give_only_warnings(tmp_path):
-    generator = thing("argoproj.io/v1alpha1", "ApplicationSet", "all")
-    write(tmp_path, {"set.yaml": [generator], "a/claim.yaml": [identity()], "b/web.yaml": [WEB]})
+def test_folders_that_no_application_syncs_get_no_error_about_order(tmp_path):
+    files = {"apps.yaml": [application("shop", "shop")], "shop/a.yaml": [bucket()]}
+    write(tmp_path, {**files, "a/claim.yaml": [identity()], "b/web.yaml": [WEB]})
+    assert found(paths=[tmp_path]) == []
+    (tmp_path / "b/web.yaml").rename(tmp_path / "a/web.yaml")
     assert found(paths=[tmp_path]) == ["warning workload-order web"]
 
 
@@ -94,18 +95,25 @@ def test_a_folder_synced_by_both_engines_must_satisfy_both(tmp_path):
     assert (finding["severity"], finding["fix"]["lines"]) == ("error", [f'{FLUX_PRUNE}: "disabled"'])
 
 
-def test_a_kustomize_patch_is_not_taken_for_a_claim(tmp_path):
+def test_a_kustomize_patch_is_not_taken_for_a_claim(tmp_path, builders):
     patch = {**bucket(annotations={}), "spec": {"versioning": False}}
     write(tmp_path, {"base/a.yaml": [bucket()], "prod/patch.yaml": [patch]})
     assert "error claim-invalid invoices" in found(paths=[tmp_path])
-    write(tmp_path, {"prod/kustomization.yaml": kustomization(patches=[{"path": "./patch.yaml"}])})
+    write(
+        tmp_path,
+        {
+            "prod/kustomization.yaml": kustomization(
+                resources=["../base/a.yaml"], patches=[{"path": "./patch.yaml"}]
+            )
+        },
+    )
     assert found(paths=[tmp_path]) == []
 
 
-def test_a_kustomizations_common_annotations_count(tmp_path):
+def test_a_kustomizations_common_annotations_count(tmp_path, builders):
     files = {
         "a.yaml": [bucket(annotations={})],
-        "kustomization.yaml": kustomization(commonAnnotations=FLUX_GUARD),
+        "kustomization.yaml": kustomization(resources=["a.yaml"], commonAnnotations=FLUX_GUARD),
     }
     assert found(paths=[write(tmp_path, files)], options=["--engine", "flux"]) == []
 

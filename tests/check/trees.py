@@ -6,7 +6,7 @@ import yaml
 from click.testing import CliRunner
 
 from function.cli.commands.check import command
-from function.cli.repository.documents import load
+from function.cli.repository import load
 from tests.shared import ROOT
 
 WAVE = "argocd.argoproj.io/sync-wave"

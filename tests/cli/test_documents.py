@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from function.cli.repository import documents, yaml_stream
-from function.cli.repository.documents import InputError, load, loads
+from function.cli.repository import documents, load, yaml_stream
+from function.cli.repository.documents import InputError, loads
 
 HEAD = "apiVersion: v1\nkind: ConfigMap\n"
 TEXT = f"{HEAD}metadata:\n  name: café\ndata:\n  list:\n    - a\n    - b: 1\n"
@@ -70,7 +70,7 @@ def test_a_dash_reads_standard_input(monkeypatch):
         ("!!str 16", "16"),
         ("0644", 420),
         ("1_000", 1000),
-        ("1e3", 1000.0),
+        ("1e3", 1000),
         ("16.4", 16.4),
         ("8.0.36", "8.0.36"),
         ("", None),
@@ -88,7 +88,7 @@ def test_json_may_escape_an_emoji():
 
 
 def test_an_alias_is_a_copy_and_a_merge_may_be_overridden():
-    body = loads(f"{HEAD}a: &a {{x: 1, z: [2]}}\nb: {{x: 3, <<: *a}}\nc: *a\n")[0].body
+    body = loads(f"{HEAD}a: &a {{x: 1, z: [2]}}\nb: {{<<: *a, x: 3}}\nc: *a\n")[0].body
 
     assert body["b"] == {"x": 3, "z": [2]}
     assert body["c"] == body["a"] and body["c"] is not body["a"]
@@ -98,14 +98,14 @@ def test_every_field_knows_its_line_and_an_absent_one_takes_its_parents():
     second = loads(f"---\n{HEAD}---\n# note\n{TEXT}", "f.yaml")[1]
 
     assert second.where == "f.yaml:6 (document 2)"
-    assert second.line_of(("data", "list", 1, "b")) == 13
-    assert second.line_of(("metadata", "labels", "team")) == 8
+    assert second.locate(("data", "list", 1, "b"))[1] == 13
+    assert second.locate(("metadata", "labels", "team"))[1] == 8
 
 
 def test_an_item_of_a_list_knows_its_own_line():
     text = "apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: A}\n- apiVersion: v1\n  kind: B\n"
 
-    assert [(d.kind, d.line, d.line_of(["kind"])) for d in loads(text)] == [("A", 4, 4), ("B", 5, 6)]
+    assert [(d.kind, d.line, d.locate(["kind"])[1]) for d in loads(text)] == [("A", 4, 4), ("B", 5, 6)]
 
 
 @pytest.mark.parametrize(
@@ -161,32 +161,36 @@ def test_a_missing_file_and_another_encoding_are_named(tmp_path):
         load([write(tmp_path, {"a.yaml": TEXT.encode("latin-1")})])
 
 
-def test_kustomize_files_need_no_api_version():
-    [component] = loads("kind: Component\nmetadata: {name: a}\n")
-
-    assert component.api_version == "kustomize.config.k8s.io/v1alpha1"
-
-
-def test_a_folder_may_hold_other_yaml_and_its_templates_are_reported(tmp_path):
-    template = f"{HEAD}metadata:\n  name: {{{{ .Values.name }}}}\n"
+def test_a_folder_may_hold_other_files_and_a_template_of_a_claim_is_named(tmp_path, capsys):
+    template = "apiVersion: holdfast.fn.crossplane.io/v1alpha1\nkind: A\nmetadata:\n  name: {{ name }}\n"
     files = {
         "app/claim.yaml": TEXT,
-        "app/kustomization.yaml": "resources: [claim.yaml]\n",
-        "chart/Chart.yaml": "apiVersion: v2\nname: chart\n",
-        "chart/values.yaml": "replicas: 1\n",
-        "chart/templates/a.yaml": template,
+        "app/values.yaml": "replicas: 1\n",
         "loose.yaml": template,
         "tsconfig.json": "{ // not even JSON",
+        "tasks.json": '{ // a comment\n "group": {"kind": "build"}, "apiVersion": 2,, }',
         ".github/a.yaml": TEXT,
     }
-    folder, skipped = write(tmp_path, files), []
+    folder = write(tmp_path, files)
 
-    found = load([folder, f"{folder}/app/claim.yaml"], on_skip=lambda file, _: skipped.append(file))
+    found = load([folder, f"{folder}/app/claim.yaml"])
 
     assert [d.file for d in found] == [f"{folder}/app/claim.yaml"]
-    assert sorted(skipped) == [f"{folder}/chart/templates", f"{folder}/loose.yaml"]
+    assert capsys.readouterr().err == "Unseen loose.yaml: line 4 is a template, not YAML\n"
     with pytest.raises(InputError, match=r"loose\.yaml:4: this is a template"):
         load([f"{folder}/loose.yaml"])
+
+
+def test_a_large_file_is_left_alone_unless_it_may_hold_a_claim(tmp_path):
+    padding = " " * documents.MAX_FILE_BYTES
+    folder = write(tmp_path, {"a.yaml": TEXT, "data.json": json.dumps({"kind": "table", "rows": padding})})
+    assert [d.body for d in load([folder])] == [BODY]
+
+    write(
+        tmp_path, {"data.json": json.dumps({"rows": padding, "apiVersion": "holdfast.fn.crossplane.io/v1"})}
+    )
+    with pytest.raises(InputError, match="larger than the limit"):
+        load([folder])
 
 
 @pytest.mark.parametrize(

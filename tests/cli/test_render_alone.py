@@ -17,7 +17,8 @@ def render(*arguments, stdin=None):
 
 
 @pytest.mark.parametrize("claim", sorted(CLAIMS.glob("*.yaml")), ids=lambda path: path.stem)
-def test_a_claim_renders_as_with_the_composition_that_ships(claim):
+def test_a_claim_renders_as_with_the_composition_that_ships(claim, monkeypatch):
+    monkeypatch.setattr("time.time", lambda: 1_800_000_000.0)
     alone = render(claim)
 
     assert alone.exit_code == 0, alone.stderr

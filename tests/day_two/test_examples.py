@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from function.api import names
-from function.cli.repository.documents import load
+from function.cli.repository import load
 from function.engine.paths import dig
 from tests import crds
 from tests.day_two import listings

@@ -5,11 +5,11 @@ from functools import cache
 from cel_expr_python import cel
 from lupa.lua51 import LuaRuntime
 
-from function.cli.repository.documents import load
+from function.cli.repository.documents import load_file
 from tests.shared import ROOT
 
-[ARGO] = load([ROOT / "package/argocd/argocd-cm.yaml"])
-[FLUX] = load([ROOT / "package/flux/health-checks.yaml"])
+[ARGO] = load_file(ROOT / "package/argocd/argocd-cm.yaml")
+[FLUX] = load_file(ROOT / "package/flux/health-checks.yaml")
 # Argo CD opens neither library for a rule from argocd-cm, so `("x"):sub(1)` fails there too.
 SANDBOX = 'getmetatable("").__index = nil; string, math, io, os, debug, coroutine = nil'
 

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from function.api import names
-from function.cli.reconcile import merged
+from function.cli.repository.fields import merged
 from function.cli.yaml_text import dump
 from function.main import cli
 from tests.world import armed, bucket, cache, database, environment, identity, use

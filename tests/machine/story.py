@@ -4,7 +4,7 @@ import copy
 from functools import cache as once
 
 from function.api import names
-from function.cli.reconcile import merged
+from function.cli.repository.fields import merged
 from function.cli.simulation import provider
 from function.cli.simulation.cluster import Ref, ref_of
 from function.engine.paths import dig, put

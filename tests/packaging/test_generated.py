@@ -7,7 +7,8 @@ from pydantic import BaseModel
 from function.api import manifests
 from function.api.claims import CLAIM_KINDS
 from function.api.schema import RULES, structural
-from function.cli.repository.documents import load, loads
+from function.cli.repository import load
+from function.cli.repository.documents import loads
 from package import generate
 from tests.shared import ROOT
 

@@ -3,7 +3,7 @@
 import json
 
 from function.api import names
-from function.cli.reconcile import merged
+from function.cli.repository.fields import merged
 from function.engine.paths import put
 from tests.day_two.steps import hand_over
 from tests.promises.steps import access

@@ -1,7 +1,7 @@
 """Claims and environments to start from."""
 
 from function.api import names
-from function.cli.reconcile import merged
+from function.cli.repository.fields import merged
 from function.clouds import CLOUDS as REGISTERED
 
 CLOUDS = tuple(REGISTERED)

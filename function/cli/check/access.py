@@ -9,7 +9,7 @@ from function.api.claims import Access, BucketClaim, Claim, IdentityClaim
 from function.api.errors import suggest
 from function.cli.check.findings import Finding, Fix, Rule, Severity
 from function.cli.repository.catalog import Catalog
-from function.cli.repository.tree import Manifest
+from function.cli.repository.units import Manifest
 
 # Comparing every missing name with every claim of a huge namespace would take quadratic time.
 _MOST_SUGGESTIONS = 50

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from function.api.claims import Claim, IdentityClaim, StorageClaim
 from function.cli.check.findings import Finding, Fix, Rule, Severity
 from function.cli.repository.catalog import Catalog, handle_of
-from function.cli.repository.tree import Manifest
+from function.cli.repository.units import Manifest
 
 
 def check(catalog: Catalog) -> Iterator[Finding]:
@@ -13,21 +13,21 @@ def check(catalog: Catalog) -> Iterator[Finding]:
     makers: dict[Hashable, Manifest] = {}
     for manifest in catalog.tree.manifests:
         if manifest.group_kind in (("", "Secret"), ("", "ServiceAccount")):
-            makers.setdefault((_home(manifest), manifest.kind, manifest.name), manifest)
+            makers.setdefault((_home(catalog, manifest), manifest.kind, manifest.name), manifest)
     for manifest, claim in catalog.claims.items():
-        if isinstance(claim, StorageClaim) and (store := _store(manifest, claim)):
+        if isinstance(claim, StorageClaim) and (store := _store(catalog, manifest, claim)):
             first = stores.setdefault(store, manifest)
             if _rivals(first, manifest):
                 yield _storage_conflict(manifest, claim, first)
         if not isinstance(claim, IdentityClaim) or claim.spec.service_account.create:
-            first = makers.setdefault((_home(manifest), *handle_of(claim)), manifest)
+            first = makers.setdefault((_home(catalog, manifest), *handle_of(claim)), manifest)
             if _rivals(first, manifest):
                 yield _name_taken(manifest, claim, first)
 
 
-def _home(manifest: Manifest) -> Hashable:
+def _home(catalog: Catalog, manifest: Manifest) -> Hashable:
     """Without a namespace, only the objects of one folder are sure to end up in the same one."""
-    return manifest.namespace or (manifest.unit, manifest.folder)
+    return catalog.tree.cluster_of(manifest), manifest.namespace or (manifest.unit, manifest.folder)
 
 
 def _rivals(first: Manifest, second: Manifest) -> bool:
@@ -35,11 +35,15 @@ def _rivals(first: Manifest, second: Manifest) -> bool:
     return (first.kind, first.namespace, first.name) != (second.kind, second.namespace, second.name)
 
 
-def _store(manifest: Manifest, claim: StorageClaim) -> Hashable:
+def _store(catalog: Catalog, manifest: Manifest, claim: StorageClaim) -> Hashable:
     spec = claim.spec
     if spec.import_name:
-        return (claim.kind, spec.environment, spec.import_name) if spec.management == "Full" else None
-    return claim.kind, spec.environment, _home(manifest), claim.storage_name
+        return (
+            (catalog.tree.cluster_of(manifest), claim.kind, spec.environment, spec.import_name)
+            if spec.management == "Full"
+            else None
+        )
+    return claim.kind, spec.environment, _home(catalog, manifest), claim.storage_name
 
 
 def _storage_conflict(manifest: Manifest, claim: StorageClaim, first: Manifest) -> Finding:

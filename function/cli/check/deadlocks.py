@@ -6,7 +6,8 @@ from function.api.claims import Claim
 from function.cli.check import waves
 from function.cli.check.findings import Finding
 from function.cli.repository.catalog import Catalog
-from function.cli.repository.tree import Manifest, Order
+from function.cli.repository.tree import Order
+from function.cli.repository.units import Manifest
 
 
 def check(catalog: Catalog) -> Iterator[Finding]:

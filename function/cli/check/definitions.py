@@ -6,8 +6,9 @@ from function.cli.check import waves
 from function.cli.check.findings import ANNOTATIONS, Finding, Rule, Severity
 from function.cli.repository import engines
 from function.cli.repository.catalog import Catalog
-from function.cli.repository.engines import Engine, Position
-from function.cli.repository.tree import CRD, Manifest, Order
+from function.cli.repository.engines import Position
+from function.cli.repository.tree import Order
+from function.cli.repository.units import CRD, Manifest
 
 
 def check(catalog: Catalog) -> Iterator[Finding]:
@@ -29,7 +30,7 @@ def _finding(definition: Manifest, first: Manifest, others: int, severity: Sever
     message = f"{waves.place(definition)} does not come before its instance {waves.place(first)}"
     message += f" and {others} more" if others else ""
     here, there = definition.position, first.position
-    if definition.engine is Engine.FLUX or not here or not there or here.phase != there.phase:
+    if not definition.engine.has_waves or not here or not there or here.phase != there.phase:
         return waves.too_early(Rule.DEFINITION_ORDER, severity, first, definition, message)
     path = (*ANNOTATIONS, engines.wave_key(definition.engine, definition.annotations))
     fix = waves.move(definition, Position(there.phase, there.wave - 1))

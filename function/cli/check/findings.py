@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from function.cli.repository.tree import Manifest
+from function.cli.repository.units import Manifest
 
 ANNOTATIONS = ("metadata", "annotations")
 
@@ -66,8 +66,8 @@ class Finding:
 
     @property
     def file(self) -> str:
-        return self.manifest.document.file
+        return self.manifest.document.locate(self.path)[0]
 
     @property
     def line(self) -> int:
-        return self.manifest.document.line_of(self.path)
+        return self.manifest.document.locate(self.path)[1]

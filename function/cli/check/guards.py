@@ -7,7 +7,7 @@ from function.cli.check.findings import ANNOTATIONS, Finding, Fix, Rule, Severit
 from function.cli.repository import engines
 from function.cli.repository.catalog import Catalog, defined_by
 from function.cli.repository.engines import ARGO_OPTIONS, SKIP_DRY_RUN, Engine, Guard
-from function.cli.repository.tree import CRD, Manifest
+from function.cli.repository.units import CRD, Manifest
 
 
 def check(catalog: Catalog) -> Iterator[Finding]:
@@ -54,11 +54,11 @@ def _unguarded(catalog: Catalog, manifest: Manifest, rule: Rule, loss: str, grav
         return
     path = "deleting its application" if guard.prune else "removing it from Git"
     message = f"{manifest} has no {manifest.engine.label} prune guard: {path} would {loss}"
-    if catalog.tree.guessed and not manifest.unit.name:
+    if catalog.tree.guessed and not manifest.unit.name and manifest.engine is not Engine.HELM:
         # Guarded for another engine: perhaps the guess is what is wrong.
         grave = grave and not any(all(engines.guard(other, manifest.annotations)) for other in Engine)
     key = engines.guard_key(manifest.engine, manifest.annotations)
-    value = {Engine.FLUX: "disabled", Engine.OPERATOR: "orphan"}.get(manifest.engine)
+    value = {Engine.FLUX: "disabled", Engine.HELM: "keep", Engine.OPERATOR: "orphan"}.get(manifest.engine)
     fix = Fix.annotate({key: value or _sync_options(catalog, manifest, guard)})
     yield Finding(rule, Severity.error_if(grave), manifest, message, (*ANNOTATIONS, key), fix)
 

@@ -8,7 +8,7 @@ from function.api.cloud import matches
 from function.api.environment import Environment
 from function.cli.check.findings import Finding, Rule, Severity
 from function.cli.repository.catalog import Catalog, fresh_scope, is_claim
-from function.cli.repository.tree import Manifest
+from function.cli.repository.units import Manifest
 from function.clouds import CATALOG
 from function.engine.blueprint import HoldError, Pending
 from function.engine.blueprint import Severity as Trouble

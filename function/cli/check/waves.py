@@ -8,14 +8,15 @@ from function.cli.check.findings import ANNOTATIONS, Finding, Fix, Rule, Severit
 from function.cli.repository import engines
 from function.cli.repository.catalog import Catalog
 from function.cli.repository.engines import Engine, Phase, Position
-from function.cli.repository.tree import Manifest, Tree
+from function.cli.repository.tree import Tree
+from function.cli.repository.units import Manifest
 
 
 def check(catalog: Catalog) -> Iterator[Finding]:
     """Find waves that the engine would not read as they were meant."""
     for manifest in catalog.tree.manifests:
         key = engines.wave_key(manifest.engine, manifest.annotations)
-        if manifest.engine is Engine.FLUX or key not in manifest.annotations:
+        if not manifest.engine.has_waves or key not in manifest.annotations:
             continue
         value = manifest.annotations[key]
         wave = engines.integer(value)
@@ -31,7 +32,7 @@ def check(catalog: Catalog) -> Iterator[Finding]:
 
 def place(manifest: Manifest) -> str:
     """Name an object and when it is applied."""
-    if manifest.engine is not Engine.FLUX:
+    if manifest.engine.has_waves:
         return f"{manifest} ({manifest.position})"
     return f"{manifest} (Kustomization {manifest.unit.name})" if manifest.unit.name else str(manifest)
 
@@ -51,7 +52,7 @@ def move(manifest: Manifest, to: Position) -> Fix:
 
 def too_early(rule: Rule, severity: Severity, late: Manifest, early: Manifest, message: str) -> Finding:
     """Report that `late` must come after `early`, with what would make it so."""
-    if late.engine is Engine.FLUX:
+    if not late.engine.has_waves:
         return Finding(rule, severity, late, message, fix=_depend(late, early))
     phase, wave = early.position or Position(Phase.Sync, 0)
     path = (*ANNOTATIONS, engines.wave_key(late.engine, late.annotations))
@@ -66,7 +67,7 @@ def deadlock(tree: Tree, waiting: Manifest, needed: Manifest, needs: str) -> Fin
     finding = too_early(
         Rule.DEADLOCK, Severity.error_if(tree.sure_of(needed, waiting)), waiting, needed, message
     )
-    if waiting.engine is Engine.FLUX:
+    if not waiting.engine.has_waves:
         return replace(finding, message=f"{message}, so turn their dependsOn round")
     return finding
 

@@ -7,8 +7,9 @@ import click
 
 from function.cli.ceiling import aws, gcp
 from function.cli.ceiling.sites import read_sites
+from function.cli.commands.options import reads_repository
 from function.cli.output import note, printable_json
-from function.cli.repository.documents import load
+from function.cli.repository import Options, load
 
 _ACTION = re.compile(r"[a-z0-9-]+:[A-Za-z0-9*]+")
 _EMAIL = re.compile(r"[a-z0-9-]+@[a-z0-9.-]+\.gserviceaccount\.com")
@@ -31,8 +32,14 @@ def _check(values: Sequence[str], pattern: re.Pattern[str], option: str, example
     metavar="EMAIL",
     help="GCP: the provider's account.  [default: crossplane@PROJECT.iam.gserviceaccount.com]",
 )
+@reads_repository
 def command(
-    paths: tuple[str, ...], chosen: tuple[str, ...], allow: tuple[str, ...], service_account: str | None
+    paths: tuple[str, ...],
+    chosen: tuple[str, ...],
+    allow: tuple[str, ...],
+    service_account: str | None,
+    fetch: tuple[str, ...],
+    no_claims: tuple[str, ...],
 ) -> None:
     """Print the cloud's limits on the provider and the workloads.
 
@@ -42,7 +49,7 @@ def command(
     _check(allow, _ACTION, "--allow", "xray:PutTraceSegments")
     if service_account is not None:
         _check([service_account], _EMAIL, "--service-account", "NAME@PROJECT.iam.gserviceaccount.com")
-    sites = read_sites(load(paths), chosen)
+    sites = read_sites(load(paths, Options(fetch=fetch, no_claims=no_claims)), chosen)
     if sites[0].environment.aws:
         if service_account:
             raise click.UsageError("--service-account is for GCP, and this environment is on AWS")

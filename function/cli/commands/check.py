@@ -2,12 +2,14 @@
 
 import click
 
+from function.cli import repository
 from function.cli.check import check
 from function.cli.check.findings import Rule, Severity
 from function.cli.check.report import FORMATS
-from function.cli.repository.documents import InputError, load
+from function.cli.commands.options import reads_repository
+from function.cli.output import Exit
+from function.cli.repository.documents import InputError
 from function.cli.repository.engines import Engine
-from function.cli.repository.tree import Tree
 
 
 @click.command("check")
@@ -27,6 +29,7 @@ from function.cli.repository.tree import Tree
     help="Leave out a rule. May be repeated.",
 )
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
+@reads_repository
 def command(
     paths: tuple[str, ...],
     output: str,
@@ -34,18 +37,21 @@ def command(
     namespace: str,
     ignore: tuple[str, ...],
     strict: bool,
+    fetch: tuple[str, ...],
+    no_claims: tuple[str, ...],
 ) -> None:
     """Check waves, prune guards and claims before they are synced.
 
-    Each PATH is a file, a folder, or - for the output of `helm template` or `kustomize build`.
+    Each PATH is a file, a folder, or - for standard input. Kustomizations and charts are built.
     Exits 1 if there are errors.
     """
-    documents = load(paths)
-    if not documents:
+    tree = repository.read(
+        paths, repository.Options(namespace, Engine(engine) if engine else None, fetch, no_claims)
+    )
+    if not tree.manifests and not tree.gaps:
         # A render that failed earlier in the pipe must not pass as a clean tree.
         raise InputError(f"no Kubernetes objects in {', '.join(paths)}")
-    tree = Tree(documents, Engine(engine) if engine else None, namespace)
     findings = check(tree, [Rule(rule) for rule in ignore])
     click.echo(FORMATS[output](findings, tree))
     if any(strict or finding.severity is Severity.ERROR for finding in findings):
-        raise SystemExit(1)
+        raise SystemExit(Exit.NEEDS_MENDING)

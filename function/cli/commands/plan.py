@@ -1,17 +1,19 @@
 """`holdfast plan`: show what claims become, without a cluster or a cloud."""
 
-from collections.abc import Sequence
-from typing import NoReturn
+from collections.abc import Iterator, Sequence
 
 import click
 
-from function.cli import planning
+from function.cli import cluster_view, planning, repository
+from function.cli.cluster_view import ClusterView
+from function.cli.commands.options import reads_repository
 from function.cli.diff import compare
 from function.cli.diff.report import FORMATS
-from function.cli.diff.side import Side
+from function.cli.output import Exit, note, printable
 from function.cli.plan_table import print_tables
-from function.cli.repository.documents import InputError, load
-from function.cli.sources import find
+from function.cli.repository import clusters
+from function.cli.repository.catalog import Catalog, has_unknown, is_claim
+from function.cli.repository.documents import InputError
 from function.cli.yaml_text import dump
 
 
@@ -22,51 +24,72 @@ from function.cli.yaml_text import dump
     "old_paths",
     multiple=True,
     metavar="OLD",
-    help="Show what changes from these manifests to those in PATH. May be repeated.",
+    help="Show what changes since a Git revision, or from the manifests in other paths. May be repeated.",
 )
+@click.option("--approved", is_flag=True, help="With --from: a loss of data has been reviewed, so it passes.")
 @click.option("--output", "-o", type=click.Choice([*FORMATS, "yaml"]), default="table", show_default=True)
 @click.option("--namespace", "-n", default="default", help="The namespace of claims that name none.")
-def command(paths: tuple[str, ...], old_paths: tuple[str, ...], output: str, namespace: str) -> None:
+@reads_repository
+def command(
+    paths: tuple[str, ...],
+    old_paths: tuple[str, ...],
+    approved: bool,
+    output: str,
+    namespace: str,
+    fetch: tuple[str, ...],
+    no_claims: tuple[str, ...],
+) -> None:
     """Show each claim's resources, and what deleting the claim does to them.
 
     Each PATH is a file, a folder, or - for standard input. Exits 1 if a claim is refused.
     With --from, exits 2 if data would be destroyed, left behind or changed for good.
     Without it, markdown and json show the change from nothing.
     """
-    if old_paths or output in ("markdown", "json"):
-        _compare(old_paths, paths, output, namespace)
-    sources = find(load(paths), namespace)
-    if not sources.claims:
-        raise InputError(f"no claims in {', '.join(paths)}")
-    plans = planning.plan(sources)
-    if output == "yaml":
-        click.echo(dump(each for planned in plans for each in planned.resources.values()), nl=False)
-    else:
-        print_tables(plans)
-    _print_problems(plans)
-    if any(planned.refusal for planned in plans):
-        raise SystemExit(1)
-
-
-def _compare(old_paths: Sequence[str], paths: Sequence[str], output: str, namespace: str) -> NoReturn:
-    # Not usage errors: click would exit 2, which here means lost data.
-    if output not in FORMATS:
+    options = repository.Options(namespace, fetch=fetch, no_claims=no_claims)
+    if old_paths and output not in FORMATS:
         raise InputError(f"--from takes --output {' or '.join(FORMATS)}, not {output}")
-    if "-" in old_paths and "-" in paths:
-        raise InputError("standard input can be only one of the two trees")
-    old, new = Side(load(old_paths), namespace), Side(load(paths), namespace)
-    if not old_paths and not new.manifests:
+    old, new = repository.read_change(old_paths, paths, options)
+    if not old_paths and not any(map(is_claim, new.manifests)):
         raise InputError(f"no claims in {', '.join(paths)}")
-    comparison = compare(old, new)
-    click.echo(FORMATS[output](comparison))
-    raise SystemExit(comparison.exit_code)
+    if old_paths or output in ("markdown", "json"):
+        comparison = compare(old, new, no_claims if old_paths else None)
+        click.echo(FORMATS[output](comparison))
+        raise SystemExit(comparison.exit_status(approved=approved))
+    views = {
+        cluster: view for cluster, view in cluster_view.by_cluster(Catalog(new)).items() if view.manifests
+    }
+    refused = False
+    for number, (cluster, view) in enumerate(views.items()):
+        plans = list(_plans(view))
+        if len(views) > 1:
+            heading = printable(f"Cluster {clusters.label(cluster) or '(unnamed)'}")
+            click.echo(f"# {heading}" if output == "yaml" else f"{chr(10) if number else ''}{heading}\n")
+        if output == "yaml":
+            for planned in plans:
+                click.echo(dump(planned.resources.values()), nl=False)
+        else:
+            print_tables(plans)
+        _print_problems(plans)
+        refused |= any(planned.refusal for planned in plans)
+    if refused:
+        raise SystemExit(Exit.NEEDS_MENDING)
+
+
+def _plans(view: ClusterView) -> Iterator[planning.Planned]:
+    sources = cluster_view.whole(view)
+    shown = set(view.claims)
+    for ref, manifest in view.manifests.items():
+        if has_unknown(manifest) or (
+            (config := view.config_of(ref)) and config not in view.catalog.environments
+        ):
+            note(f"Warning: {manifest.document.where}: {manifest} has unknown Flux variables")
+            shown -= set() if view.environment_of(ref) else {ref}
+    return (planned for planned in planning.plan(sources) if planned.source.ref in shown)
 
 
 def _print_problems(plans: Sequence[planning.Planned]) -> None:
     for planned in plans:
         source = planned.source
-        subject = f"{source.document.where}: {source.claim.kind} {source.claim.id}"
-        for warning in planned.warnings:
-            click.echo(f"Warning: {subject}: {warning}", err=True)
-        if planned.refusal:
-            click.echo(f"Error: {subject}: {planned.refusal}", err=True)
+        problems = [("Warning", each) for each in planned.warnings]
+        for level, text in [*problems, *([("Error", planned.refusal)] if planned.refusal else [])]:
+            note(f"{level}: {source.document.where}: {source.claim.kind} {source.claim.id}: {text}")

@@ -18,8 +18,9 @@ from function.api.environment import parse_environment, parse_input
 from function.api.errors import InvalidError
 from function.cli import render_inputs, yaml_text
 from function.cli.pipeline import Function, PipelineError
-from function.cli.reconcile import merged, reconcile
+from function.cli.reconcile import reconcile
 from function.cli.repository.documents import Document, InputError
+from function.cli.repository.fields import merged
 
 RUNTIME = "render.crossplane.io/runtime"
 TARGET = "render.crossplane.io/runtime-development-target"

@@ -1,88 +1,124 @@
 """`holdfast plan --from`: what going from one tree of manifests to another does to claims and their data."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from function.cli.diff.changes import Action, Change, edits
-from function.cli.diff.rehearsal import Effect, rehearse
-from function.cli.diff.removals import removals
-from function.cli.diff.side import Side
-from function.cli.diff.updates import written
+from function.cli.cluster_view import ClusterView, by_cluster
+from function.cli.diff import environments, managed, removals, updates
+from function.cli.diff.changes import Action, Change
+from function.cli.diff.rehearsal import rehearse
+from function.cli.output import Exit
+from function.cli.repository import clusters, gaps
+from function.cli.repository.catalog import Catalog
+from function.cli.repository.discovery import Gap
+from function.cli.repository.tree import Tree
 from function.cli.simulation.cluster import Ref
 
 
 @dataclass(frozen=True)
 class Comparison:
     changes: list[Change]
-    # Environments that changed claims name but neither tree has. Less is known about those claims.
-    unseen: list[str]
+    # Environments that changed claims name but neither tree shows. Less is known about those claims.
+    unseen_environments: list[str]
+    # What the change touches, though it has not been read.
+    touched: list[Gap]
 
     @property
-    def exit_code(self) -> int:
-        if any(change.loses_data for change in self.changes):
-            return 2
-        return 1 if any(change.action is Action.REFUSED for change in self.changes) else 0
+    def loses_data(self) -> bool:
+        return any(change.loses_data for change in self.changes)
+
+    def exit_status(self, *, approved: bool) -> Exit:
+        """Nobody can approve what is unseen, so that counts before a loss."""
+        if self.loses_data and not approved and not self.touched:
+            return Exit.LOSES_DATA
+        refused = any(change.action is Action.REFUSED for change in self.changes)
+        return Exit.NEEDS_MENDING if refused or self.touched else Exit.PASSED
 
 
-def compare(old: Side, new: Side) -> Comparison:
-    claims = {ref: written(old, new, ref) for ref in new.manifests}
-    configs = {name: change for name in old.configs | new.configs if (change := _environment(old, new, name))}
+def compare(old_tree: Tree, new_tree: Tree, no_claims: Sequence[str] | None) -> Comparison:
+    """Compare cluster by cluster. Without `no_claims`, what is unseen does not count."""
+    catalogs = Catalog(old_tree), Catalog(new_tree)
+    olds, news = map(by_cluster, catalogs)
+    changes: list[Change] = []
+    unseen: set[str] = set()
+    for cluster in olds | news:
+        old, new = (
+            olds.get(cluster) or ClusterView(catalogs[0], cluster),
+            news.get(cluster) or ClusterView(catalogs[1], cluster),
+        )
+        for change in _in_cluster(old, new, unseen):
+            change.cluster = clusters.label(cluster)
+            changes.append(change)
+    _point_out_moves(changes)
+    changes.sort(
+        key=lambda change: (
+            list(Action).index(change.action),
+            change.cluster,
+            change.id,
+            change.document.kind,
+        )
+    )
+    touched = [] if no_claims is None else gaps.touched(old_tree.gaps, new_tree.gaps, no_claims)
+    return Comparison(changes, sorted(unseen), touched)
+
+
+def _in_cluster(old: ClusterView, new: ClusterView, unseen: set[str]) -> list[Change]:
+    leaving = removals.leaving(old, new)
+    earlier = removals.predecessors(old, new, leaving)
+    claims = {
+        ref: updates.written(old, new, ref, earlier.get(ref)) for ref in new.manifests if ref not in leaving
+    }
+    configs = environments.changes(old, new)
     edited = {ref for ref, change in claims.items() if change.edits or change.action is not Action.UPDATE}
     refused = {ref for ref in edited if claims[ref].action is Action.REFUSED}
-    moved = edited | (old.manifests.keys() - new.manifests.keys())
+
     # Only what a change can reach is rehearsed, so one edit in a large repository is quick.
-    reached = [
-        ref
-        for ref, claim in new.claims.items()
-        if ref not in refused
-        and (
-            ref in edited
-            or claim.spec.environment in configs
-            or any(
-                Ref(version, kind, where, name) in moved for version, kind, name, where in claim.references()
-            )
-        )
-    ]
-    effects = rehearse(old, new, reached, refused)
+    valid = [ref for ref in claims if ref in new.claims and ref not in refused]
+    users = {ref: key for ref in valid if (key := environments.key_of(old, new, ref)) in configs}
+    dependants = {ref for ref in valid if _targets_change(old, new, ref)}
+    effects = rehearse(
+        old, new, [ref for ref in valid if ref in edited or ref in users or ref in dependants], refused
+    )
     for ref, effect in effects.items():
         claims[ref].parts = effect.parts
+        claims[ref].notes += effect.losses
         claims[ref].refuse(*filter(None, [effect.refusal]))
-    _count_touched(configs, new, {ref: effects.get(ref, Effect()) for ref in reached})
+    environments.count_touched(configs, users, effects)
 
+    for view in (old, new):
+        changed = (edited | leaving.keys()) & view.claims.keys()
+        unseen.update(
+            view.claims[ref].spec.environment for ref in changed if not _has_environment(old, new, ref)
+        )
     listed = [change for ref, change in claims.items() if ref in edited or change.notes]
-    changes = [*configs.values(), *removals(old, new), *listed]
-    named = {side.claims[ref].spec.environment for side in (old, new) for ref in moved & side.claims.keys()}
-    return Comparison(
-        sorted(
-            changes, key=lambda change: (list(Action).index(change.action), change.id, change.document.kind)
-        ),
-        sorted(named - old.configs.keys() - new.configs.keys()),
+    return [*configs.values(), *removals.changes(old, new, leaving), *managed.removals(old, new), *listed]
+
+
+def _targets_change(old: ClusterView, new: ClusterView, ref: Ref) -> bool:
+    def bodies(view: ClusterView) -> dict[Ref, object]:
+        return {target: found and found.document.body for target, found in view.targets(ref).items()}
+
+    return bodies(old) != bodies(new)
+
+
+def _has_environment(old: ClusterView, new: ClusterView, ref: Ref) -> bool:
+    """An invalid one counts, since it is reported by itself."""
+    configs = ((view, view.config_of(ref)) for view in (old, new) if ref in view.claims)
+    return any(
+        config in view.catalog.environments or config in view.catalog.invalid for view, config in configs
     )
 
 
-def _environment(old: Side, new: Side, name: str) -> Change | None:
-    if name not in new.configs:
-        return Change(Action.DELETE, old.configs[name].document)
-    manifest = new.configs[name]
-    change = Change(Action.UPDATE if name in old.configs else Action.CREATE, manifest.document)
-    if name in old.configs:
-        change.edits += edits(old.configs[name].document.get("data"), manifest.document.get("data"), "data")
-        if not change.edits:
-            return None
-    change.refuse(*new.problems(manifest))
-    return change
-
-
-def _count_touched(configs: dict[str, Change], new: Side, effects: dict[Ref, Effect]) -> None:
-    users: dict[str, list[Effect]] = defaultdict(list)
-    for ref, effect in effects.items():
-        users[new.claims[ref].spec.environment].append(effect)
-    for name, change in configs.items():
-        everyone = change.action is Action.REFUSED
-        stalled = sum(everyone or bool(effect.refusal) for effect in users[name])
-        changed = sum(not everyone and not effect.refusal and bool(effect.parts) for effect in users[name])
-        change.claims = len(users[name])
-        noun = "claim" if change.claims == 1 else "claims"
-        change.notes.append(
-            f"touches {change.claims} {noun} in this tree: {changed} would change, {stalled} would stall"
-        )
+def _point_out_moves(changes: Sequence[Change]) -> None:
+    created = defaultdict(list)
+    for change in changes:
+        if change.action is Action.CREATE:
+            created[change.document.kind, change.id].append(change.cluster)
+    for change in changes:
+        if change.loses_data and change.action is not Action.CREATE:
+            change.notes += [
+                f"it is added to {f'the cluster {cluster}' if cluster else 'no named cluster'} instead"
+                for cluster in created[change.document.kind, change.id]
+                if cluster != change.cluster
+            ]

@@ -37,7 +37,7 @@ class PartChange(NamedTuple):
 
 @dataclass
 class Change:
-    """What happens to one claim or environment."""
+    """What happens to one claim, environment or managed resource."""
 
     action: Action
     document: Document
@@ -49,6 +49,8 @@ class Change:
     loses_data: bool = False
     # For an environment: how many claims it changes or stalls.
     claims: int | None = None
+    # Empty if nothing names it.
+    cluster: str = ""
 
     @property
     def id(self) -> str:

@@ -1,16 +1,19 @@
 """Plays a change through on a cluster in memory, so that the real function says what it would do."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from function.api import names
 from function.api.claims import Claim, IdentityClaim
 from function.cli import planning
+from function.cli.cluster_view import ClusterView
 from function.cli.diff.changes import Action, PartChange
-from function.cli.diff.side import Side
+from function.cli.pipeline import Object
+from function.cli.repository.units import Manifest
 from function.cli.simulation import provider
 from function.cli.simulation.cluster import Cluster, Ref, ref_of
-from function.cli.sources import Source, Sources
+from function.cli.sources import Sources
 
 
 @dataclass(frozen=True)
@@ -19,53 +22,76 @@ class Effect:
 
     refusal: str = ""
     parts: list[PartChange] = field(default_factory=list)
+    # What its pods can no longer count on.
+    losses: list[str] = field(default_factory=list)
+
+
+class _Part(NamedTuple):
+    kind: str
+    digest: str
+    # What becomes of it in the cloud when the claim no longer has it.
+    fate: Action
+    # For a Secret: its name and keys.
+    name: str
+    keys: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class _State:
     stalled: str = ""
-    # Each part's kind and digest, by key.
-    parts: dict[str, tuple[str, str]] = field(default_factory=dict)
+    parts: dict[str, _Part] = field(default_factory=dict)
 
 
-def rehearse(old: Side, new: Side, refs: Collection[Ref], frozen: Collection[Ref]) -> dict[Ref, Effect]:
+def rehearse(
+    old: ClusterView, new: ClusterView, refs: Collection[Ref], frozen: Collection[Ref]
+) -> dict[Ref, Effect]:
     """Return the effect on some valid claims of the new tree. The `frozen` ones cannot take their edit."""
-    refs = [ref for ref in refs if new.claims[ref].spec.environment in old.environments | new.environments]
-    cast = {*refs, *(each for ref in refs for side in (old, new) for each in _targets(side, ref))}
-    known = old.manifests.keys() | new.manifests.keys()
+    refs = [
+        ref for ref in refs if any(ref in view.claims and view.environment_of(ref) for view in (old, new))
+    ]
+    casts = _cast(old, refs), _cast(new, refs)
+    known = {ref for cast in casts for ref in cast}
+    before_sources, after_sources = _sources(old, casts[0], known), _sources(new, casts[1], known)
     cluster = Cluster()
 
     # An environment that only the new tree has may well have been there before, in another repository.
-    _apply(cluster, old, cast, known, [new, old])
+    environments = [*after_sources.environments, *before_sources.environments]
+    _settle(cluster, replace(before_sources, environments=environments))
     before = {ref: _state(cluster, ref) for ref in refs}
 
     for ref in cluster.claims():
-        if ref not in new.manifests:
+        if ref not in casts[1] and ref not in new.manifests:
             for gone in (*map(ref_of, cluster.parts(ref).values()), ref):
                 cluster.delete(gone)
-    for name in old.configs.keys() - new.configs.keys():
-        cluster.delete(Ref(names.ENVIRONMENT_API_VERSION, names.ENVIRONMENT_KIND, "", name))
-    _apply(cluster, new, cast.difference(frozen), known, [new])
-    return {ref: _effect(before[ref], _state(cluster, ref)) for ref in refs}
+    for config in before_sources.environments:
+        if (config.kind, config.name) not in new.configs:
+            cluster.delete(Ref(names.ENVIRONMENT_API_VERSION, names.ENVIRONMENT_KIND, "", config.name))
+    _settle(
+        cluster,
+        replace(after_sources, claims=[each for each in after_sources.claims if each.ref not in frozen]),
+    )
+    return {ref: _effect(before[ref], _state(cluster, ref), new.claims[ref]) for ref in refs}
 
 
-def _targets(side: Side, ref: Ref) -> list[Ref]:
-    claim = side.claims.get(ref)
-    references = claim.references() if claim else []
-    return [Ref(version, kind, namespace, name) for version, kind, name, namespace in references]
+def _cast(view: ClusterView, refs: Collection[Ref]) -> dict[Ref, Manifest]:
+    """Return those of the claims that a tree has, and the claims that they refer to."""
+    own = {ref: view.manifests[ref] for ref in refs if ref in view.manifests}
+    return own | {target: found for ref in own for target, found in view.targets(ref).items() if found}
 
 
-def _apply(cluster: Cluster, side: Side, cast: set[Ref], known: set[Ref], environments: list[Side]) -> None:
-    sources = [
-        Source(side.manifests[ref].document, _at_home(side.claims[ref], known))
-        for ref in sorted(cast & side.claims.keys())
-    ]
-    configs = [each.configs[name].document for each in environments for name in each.environments]
-    planning.load_into(cluster, Sources(sources, configs))
+def _sources(view: ClusterView, cast: dict[Ref, Manifest], known: set[Ref]) -> Sources:
+    sources = view.sources(cast[ref] for ref in sorted(cast))
+    return replace(
+        sources, claims=[replace(each, claim=_without_foreign(each.claim, known)) for each in sources.claims]
+    )
+
+
+def _settle(cluster: Cluster, sources: Sources) -> None:
+    planning.load_into(cluster, sources)
     provider.settle(cluster)
 
 
-def _at_home(claim: Claim, known: set[Ref]) -> Claim:
+def _without_foreign(claim: Claim, known: set[Ref]) -> Claim:
     """Leave out access to other teams' buckets that neither tree has: it would stall for no good reason."""
     if not isinstance(claim, IdentityClaim):
         return claim
@@ -82,24 +108,52 @@ def _state(cluster: Cluster, ref: Ref) -> _State:
     if ref not in cluster.objects:
         return _State()
     stalled = next(each for each in cluster.objects[ref]["status"]["conditions"] if each["type"] == "Stalled")
-    parts = {
-        key: (part["kind"], part["metadata"]["annotations"].get(names.DIGEST, ""))
-        for key, part in cluster.parts(ref).items()
-    }
+    parts = {key: _part(part) for key, part in cluster.parts(ref).items()}
     return _State(f"{stalled['reason']}: {stalled['message']}" if stalled["status"] == "True" else "", parts)
 
 
-def _effect(before: _State, after: _State) -> Effect:
+def _part(part: Object) -> _Part:
+    deletes = "Delete" in part.get("spec", {}).get("managementPolicies", ["Delete"])
+    metadata = part["metadata"]
+    digest = metadata["annotations"].get(names.DIGEST, "")
+    return _Part(
+        part["kind"],
+        digest,
+        Action.DELETE if deletes else Action.RETAIN,
+        metadata["name"],
+        tuple(part.get("data", ())),
+    )
+
+
+def _effect(before: _State, after: _State, claim: Claim) -> Effect:
     parts = [
-        PartChange(Action.DELETE, kind, key)
-        for key, (kind, _) in before.parts.items()
-        if key not in after.parts
+        PartChange(part.fate, part.kind, key) for key, part in before.parts.items() if key not in after.parts
     ]
     if after.stalled and after.stalled != before.stalled:
         return Effect(after.stalled, parts)
+    losses = [*_lost_keys(before, after), *_lost_grants(parts, after, claim)]
     parts += [
-        PartChange(Action.UPDATE if key in before.parts else Action.CREATE, part[0], key)
+        PartChange(Action.UPDATE if key in before.parts else Action.CREATE, part.kind, key)
         for key, part in after.parts.items()
         if part != before.parts.get(key)
     ]
-    return Effect(parts=parts)
+    return Effect(parts=parts, losses=losses)
+
+
+def _lost_keys(before: _State, after: _State) -> Iterator[str]:
+    kept = {part.name: part.keys for part in after.parts.values() if part.kind == "Secret"}
+    for part in before.parts.values():
+        if lost := [key for key in part.keys if key not in kept.get(part.name, ())]:
+            yield (
+                f"the Secret {part.name} loses {', '.join(lost)}"
+                if part.name in kept
+                else f"the Secret {part.name} goes"
+            )
+
+
+def _lost_grants(gone: list[PartChange], after: _State, claim: Claim) -> Iterator[str]:
+    """A grant's key ends in a hash of its content, so one that only changes keeps the rest of its key."""
+    kept = {key.rpartition("/")[0] for key in after.parts}
+    if isinstance(claim, IdentityClaim):
+        lost = dict.fromkeys(part.key.rpartition("/")[0] for part in gone)
+        yield from (f"it loses the grant {grant}" for grant in lost if grant and grant not in kept)

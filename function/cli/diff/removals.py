@@ -1,17 +1,44 @@
 """Claims that the new tree no longer has: what becomes of their data, and who was meant to inherit it."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 
+from function.api import names
 from function.api.claims import IdentityClaim, StorageClaim
+from function.cli.cluster_view import ClusterView
+from function.cli.diff import pruning
 from function.cli.diff.changes import Action, Change
-from function.cli.diff.side import Side
 from function.cli.repository.catalog import fresh_scope
 from function.cli.simulation.cluster import Ref
 from function.engine.arming import arming
 
 
-def removals(old: Side, new: Side) -> Iterator[Change]:
-    storage = {ref: claim for ref, claim in new.claims.items() if isinstance(claim, StorageClaim)}
+def leaving(old: ClusterView, new: ClusterView) -> dict[Ref, str]:
+    """Return the claims that the cluster loses. For one that the new tree still has, say why."""
+    cause = pruning.causes(old, new)
+    causes = {
+        ref: cause(was, new.manifests[ref]) if ref in new.manifests else ""
+        for ref, was in old.manifests.items()
+    }
+    return {ref: why for ref, why in causes.items() if why or ref not in new.manifests}
+
+
+def predecessors(old: ClusterView, new: ClusterView, gone: Mapping[Ref, str]) -> dict[Ref, Ref]:
+    """Return, for each new claim that names the store of an old one, that old one."""
+    storage = {ref: claim for ref, claim in old.claims.items() if isinstance(claim, StorageClaim)}
+    # Of several that name one store, it is the one that goes, or else the one that writes.
+    ordered = sorted(storage, key=lambda ref: (ref in gone, not fresh_scope(storage[ref], None).observing))
+    holders = {_store(storage[ref]): ref for ref in ordered}
+    return {
+        ref: holders[_store(claim)]
+        for ref, claim in new.claims.items()
+        if ref not in old.manifests and isinstance(claim, StorageClaim) and _store(claim) in holders
+    }
+
+
+def changes(old: ClusterView, new: ClusterView, gone: Mapping[Ref, str]) -> Iterator[Change]:
+    storage = {
+        ref: claim for ref, claim in new.claims.items() if isinstance(claim, StorageClaim) and ref not in gone
+    }
     heirs = {_store(claim): claim for claim in storage.values()}
     old_stores = {_store(claim) for claim in old.claims.values() if isinstance(claim, StorageClaim)}
     empty: dict[Hashable, StorageClaim] = {}
@@ -20,31 +47,33 @@ def removals(old: Side, new: Side) -> Iterator[Change]:
             for likeness in _likenesses(claim):
                 empty.setdefault(likeness, claim)
 
-    for ref, manifest in old.manifests.items():
-        if ref in new.manifests:
-            continue
-        change, gone = Change(Action.DELETE, manifest.document, ref.namespace), old.claims.get(ref)
-        if isinstance(gone, StorageClaim):
-            _fate(change, old, new, ref, heirs.get(_store(gone)))
-            successor = next((empty[each] for each in _likenesses(gone) if each in empty), None)
+    for ref, cause in gone.items():
+        manifest, lost = old.manifests[ref], old.claims.get(ref)
+        change = Change(Action.DELETE, manifest.document, ref.namespace, notes=[cause] if cause else [])
+        if isinstance(lost, StorageClaim):
+            _fate(change, old, new, ref, heirs.get(_store(lost)))
+            successor = next((empty[each] for each in _likenesses(lost) if each in empty), None)
             if change.loses_data and successor and not old.catalog.is_preview(manifest):
-                change.notes.append(_rename(gone, successor))
+                change.notes.append(_rename(lost, successor))
         elif ref.kind == IdentityClaim.kind:
             change.notes.append("its cloud identity and all its grants are deleted")
         else:
             change.action, change.loses_data = Action.RETAIN, True
             change.notes.append("it was invalid; any data it had stays in the cloud with no claim")
-        if manifest.guard.prune:
+        if manifest.guard.prune and not cause:
             change.notes.append("it has a prune guard, so this happens only once someone deletes the claim")
         yield change
 
 
-def _fate(change: Change, old: Side, new: Side, ref: Ref, heir: StorageClaim | None) -> None:
-    claim = old.claims[ref]
-    environment = old.environments.get(claim.spec.environment)
+def _fate(change: Change, old: ClusterView, new: ClusterView, ref: Ref, heir: StorageClaim | None) -> None:
+    claim, environment, config = old.claims[ref], old.environment_of(ref), old.config_of(ref)
     # The new environment is applied before the claim is pruned, so either one can arm it.
-    later = new.environments.get(claim.spec.environment)
-    if old.catalog.is_armed(old.manifests[ref]) or (later and arming(fresh_scope(claim, later)).armed):
+    key = (config.kind, config.name) if config else (names.ENVIRONMENT_KIND, claim.spec.environment)
+    configs = [new.configs[key]] if key in new.configs else new.catalog.configs.get(key, [])
+    later = (new.catalog.environments[each] for each in configs if each in new.catalog.environments)
+    if old.catalog.is_armed(old.manifests[ref]) or any(
+        arming(fresh_scope(claim, each)).armed for each in later
+    ):
         change.action, change.loses_data = Action.DESTROY, True
         change.notes.append(
             "it is armed: its data is destroyed" + ("" if environment else ", if its environment allows that")

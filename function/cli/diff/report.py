@@ -8,6 +8,9 @@ from typing import Any
 
 from function.cli.diff import Comparison
 from function.cli.diff.changes import Action, Change, Edit
+from function.cli.output import printable, printable_json
+from function.cli.repository import gaps
+from function.cli.repository.discovery import Gap
 
 _GRAVE = (Action.DESTROY, Action.RETAIN, Action.REFUSED)
 
@@ -16,19 +19,24 @@ def as_text(comparison: Comparison) -> str:
     lines = []
     for change in comparison.changes:
         action = change.action.upper() if change.action in _GRAVE else change.action
-        lines.append(f"{action:8} {_one_line(f'{change.document.kind} {change.id}')}")
-        lines += [f"{'':11}{_one_line(detail)}" for detail in _details(change)]
-    return "\n".join([*lines, *([""] if lines else []), *_summary(comparison)])
+        lines.append(f"{action:8} {_subject(change)}")
+        lines += [f"{'':11}{detail}" for detail in _details(change)]
+    for gap in comparison.touched:
+        lines += [f"{'UNSEEN':8} {gap.unseen.address}", *(f"{'':11}{detail}" for detail in _gap_details(gap))]
+    return "\n".join(map(printable, [*lines, *([""] if lines else []), *_summary(comparison)]))
 
 
 def as_markdown(comparison: Comparison) -> str:
     lines = ["### Holdfast plan", "", *(f"{_escaped(line)}\n" for line in _summary(comparison))]
-    if comparison.changes:
+    if comparison.changes or comparison.touched:
         lines += ["| Action | Object | Details |", "|---|---|---|"]
     for change in comparison.changes:
         action = f"**{change.action}**" if change.action in _GRAVE else change.action
         details = "<br>".join(map(_escaped, _details(change)))
-        lines.append(f"| {action} | {_escaped(f'{change.document.kind} {change.id}')} | {details} |")
+        lines.append(f"| {action} | {_escaped(_subject(change))} | {details} |")
+    for gap in comparison.touched:
+        details = "<br>".join(map(_escaped, _gap_details(gap)))
+        lines.append(f"| **unseen** | {_escaped(gap.unseen.address)} | {details} |")
     return "\n".join(lines).rstrip()
 
 
@@ -36,11 +44,12 @@ def as_json(comparison: Comparison) -> str:
     counts = Counter(change.action for change in comparison.changes)
     report = {
         "summary": {action: counts[action] for action in Action},
-        "losesData": any(change.loses_data for change in comparison.changes),
-        "unseenEnvironments": comparison.unseen,
+        "losesData": comparison.loses_data,
+        "unseenEnvironments": comparison.unseen_environments,
+        "unseen": [{"address": gap.unseen.address, "notes": _gap_details(gap)} for gap in comparison.touched],
         "changes": [_entry(change) for change in comparison.changes],
     }
-    return json.dumps(report, indent=2)
+    return printable_json(report)
 
 
 FORMATS: dict[str, Callable[[Comparison], str]] = {"table": as_text, "markdown": as_markdown, "json": as_json}
@@ -49,6 +58,7 @@ FORMATS: dict[str, Callable[[Comparison], str]] = {"table": as_text, "markdown":
 def _entry(change: Change) -> dict[str, Any]:
     return {
         "action": change.action,
+        "cluster": change.cluster,
         "kind": change.document.kind,
         "namespace": change.namespace,
         "name": change.document.name,
@@ -61,9 +71,19 @@ def _entry(change: Change) -> dict[str, Any]:
     } | ({} if change.claims is None else {"claims": change.claims})
 
 
+def _subject(change: Change) -> str:
+    return f"{change.document.kind} {change.id}" + (f" in {change.cluster}" if change.cluster else "")
+
+
+def _gap_details(gap: Gap) -> list[str]:
+    declarer = gap.unit.declarer
+    owner = f", of {declarer} at {declarer.document.where}" if declarer else ""
+    return [f"{gap.unseen.reason}{owner}", gaps.remedy(gap)]
+
+
 def _details(change: Change) -> Iterator[str]:
     yield from map(_edit, change.edits)
-    for action in (Action.CREATE, Action.UPDATE, Action.DELETE):
+    for action in (Action.CREATE, Action.UPDATE, Action.DELETE, Action.RETAIN):
         if kinds := Counter(part.kind for part in change.parts if part.action is action):
             yield f"{action}s " + ", ".join(kind if n == 1 else f"{n} {kind}" for kind, n in kinds.items())
     yield from change.notes
@@ -82,19 +102,17 @@ def _summary(comparison: Comparison) -> Iterator[str]:
         f"{n} {action}" if action is Action.REFUSED else f"{n} to {action}" for action, n in counts.items()
     ]
     yield f"Plan: {', '.join(words)}." if words else "No changes to claims or environments."
-    if any(change.loses_data for change in comparison.changes):
+    if comparison.touched:
+        yield "The change touches something unseen, so this plan may be incomplete."
+    if comparison.loses_data:
         yield "Data would be destroyed, left behind or changed for good."
-    if comparison.unseen:
+    if comparison.unseen_environments:
         yield (
-            f"Neither tree has the environment {', '.join(comparison.unseen)}: "
+            f"Neither tree has the environment {', '.join(comparison.unseen_environments)}: "
             "its claims were compared as written, and it may refuse more."
         )
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text.splitlines())
-
-
 def _escaped(text: str) -> str:
     """Keep names and values from becoming links, emphasis, HTML or further table cells."""
-    return re.sub(r"([\\`*_\[\]<>|~&$])", r"\\\1", _one_line(text))
+    return re.sub(r"([\\`*_\[\]<>|~&$])", r"\\\1", printable(text))

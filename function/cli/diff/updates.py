@@ -3,27 +3,40 @@
 import operator
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 from function.api import names
 from function.api.base import IMMUTABLE
-from function.api.claims import CacheClaim, Claim, StorageClaim
+from function.api.claims import CacheClaim, Claim, IdentityClaim, StorageClaim
+from function.cli.cluster_view import ClusterView
+from function.cli.diff import pruning
 from function.cli.diff.changes import Action, Change, edits
-from function.cli.diff.side import Side
-from function.cli.repository.catalog import fresh_scope
+from function.cli.repository.catalog import fresh_scope, has_unknown
 from function.cli.simulation.cluster import Ref
 from function.engine import irreversible
 
+# A renamed claim must differ in these to name the same store.
+_NAMING = ("storage_name", "restore_from")
 
-def written(old: Side, new: Side, ref: Ref) -> Change:
-    """Compare one claim of the new tree with its old self. An unchanged one gives an empty update."""
-    manifest = new.manifests[ref]
+
+def written(old: ClusterView, new: ClusterView, ref: Ref, earlier: Ref | None) -> Change:
+    """Compare a claim with its old self, or with the `earlier` one whose store it takes over.
+
+    An unchanged claim gives an empty update.
+    """
+    manifest, was = new.manifests[ref], earlier or ref
     change = Change(
         Action.UPDATE if ref in old.manifests else Action.CREATE, manifest.document, ref.namespace
     )
-    before, after = old.claims.get(ref), new.claims.get(ref)
+    before, after = old.claims.get(was), new.claims.get(ref)
     if ref in old.manifests:
-        effective = bool(before and after)
-        change.edits += edits(old.spec(ref, effective=effective), new.spec(ref, effective=effective), "spec")
+        exact = before and after and not any(has_unknown(view.manifests[ref]) for view in (old, new))
+        was_spec, spec = (
+            _with_defaults(view.claims[ref]) if exact else view.manifests[ref].document.get("spec")
+            for view in (old, new)
+        )
+        change.edits += edits(was_spec, spec, "spec")
+        change.edits += edits(_composition(old, ref), _composition(new, ref), "spec.crossplane")
         change.edits += edits(old.manifests[ref].annotations, manifest.annotations, "metadata.annotations")
     if after is None:
         # One that was invalid already, in just this way, is no part of this change.
@@ -31,57 +44,91 @@ def written(old: Side, new: Side, ref: Ref) -> Change:
         change.refuse(*(() if stale else new.problems(manifest)))
         return change
     if before:
-        change.refuse(*_immutables(before, after))
+        change.refuse(*_immutables(before, after, renamed=earlier is not None))
     if change.action is Action.REFUSED:
         return change
-    _irreversible(change, before, after, observed=_observes(old, before), observing=_observes(new, after))
-    was_armed = before is not None and old.catalog.is_armed(old.manifests[ref])
+    if isinstance(after, StorageClaim) and not _observes(new, ref):
+        _irreversible(change, before, after, observed=_observes(old, was))
+    was_armed = before is not None and old.catalog.is_armed(old.manifests[was])
     if new.catalog.is_armed(manifest) and not was_armed and not new.catalog.is_preview(manifest):
         change.notes.append("it becomes armed: from now on, deleting the claim destroys its data")
-    if before and old.manifests[ref].guard.prune and not manifest.guard.prune:
+    if before and old.manifests[was].guard.prune and not manifest.guard.prune:
         change.notes.append("it loses its prune guard")
+    if (
+        ref in old.claims
+        and isinstance(after, StorageClaim)
+        and (risk := pruning.handover(old.manifests[ref], manifest))
+    ):
+        change.notes.append(risk + (", and it is armed: that would destroy its data" if was_armed else ""))
+        change.loses_data |= was_armed
     return change
 
 
-def _immutables(before: Claim, after: Claim) -> Iterator[str]:
-    """The API server refuses these before the function sees them."""
+def _composition(view: ClusterView, ref: Ref) -> Any:
+    """Another Composition may bring another environment."""
+    return {"compositionRef": view.manifests[ref].document.get("spec", "crossplane", "compositionRef")}
+
+
+def _with_defaults(claim: Claim) -> dict[str, Any]:
+    """Return a claim's spec so that spelling out a default is no change."""
+    spec = claim.spec.model_dump(by_alias=True, exclude_none=True)
+    if isinstance(claim, StorageClaim):
+        spec["bindingName"] = claim.binding_name
+    elif isinstance(claim, IdentityClaim):
+        spec["serviceAccount"]["name"] = claim.service_account_name
+    return spec
+
+
+def _immutables(before: Claim, after: Claim, *, renamed: bool) -> Iterator[str]:
+    """The API server refuses these before the function sees them. After a rename the store itself does."""
     for name, field in type(after.spec).model_fields.items():
-        if field.json_schema_extra == IMMUTABLE and getattr(before.spec, name) != getattr(after.spec, name):
-            yield f"spec.{field.alias} cannot change once the claim exists"
+        fixed = field.json_schema_extra == IMMUTABLE and not (renamed and name in _NAMING)
+        if fixed and getattr(before.spec, name) != getattr(after.spec, name):
+            yield f"spec.{field.alias} cannot change once the {'store' if renamed else 'claim'} exists"
 
 
-def _observes(side: Side, claim: Claim | None) -> bool:
-    return claim is not None and fresh_scope(claim, side.environments.get(claim.spec.environment)).observing
+def _observes(view: ClusterView, ref: Ref) -> bool:
+    return ref in view.claims and fresh_scope(view.claims[ref], view.environment_of(ref)).observing
 
 
-def _irreversible(
-    change: Change, before: Claim | None, after: Claim, *, observed: bool, observing: bool
-) -> None:
+def _irreversible(change: Change, before: Claim | None, after: StorageClaim, *, observed: bool) -> None:
     """Only the cluster sees the store, so every new confirmation counts as a loss, whatever it is for."""
-    if observing or not isinstance(after, StorageClaim):
-        return
     # An annotation that the old tree has too was used up there, unless that claim only observed.
     old = before.metadata.annotations if before and not observed else {}
     given = after.metadata.annotations
     fresh = {name for name in irreversible.ANNOTATIONS if given.get(name) not in (None, old.get(name))}
     change.loses_data = bool(fresh)
 
-    found = irreversible.changes(irreversible.claimed(after), irreversible.claimed(before or after))
-    needed = {each.annotation: each for each in irreversible.confirmations(found, after)}
+    wanted = irreversible.claimed(after)
+    found = dict(irreversible.changes(wanted, irreversible.claimed(before or after)))
+    # A claim that only observed, or none at all, says nothing of the expiry that its store has.
+    adopts = observed or (not before and bool(after.spec.import_name or after.spec.must_exist))
+    perhaps = dict(irreversible.changes(wanted, {})) if adopts else {}
+    for each in irreversible.confirmations(perhaps.items(), after):
+        change.loses_data = True
+        line = (
+            ""
+            if each.accepts(given.get(each.annotation))
+            else f"; it is held for {each.line(lambda _: False)}"
+        )
+        change.notes.append(f"unless its store has this expiry already, {each.consequence}{line}")
+    certain = [(row, level) for row, level in found.items() if row not in perhaps]
+    needed = {each.annotation: each for each in irreversible.confirmations(certain, after)}
     for name, each in needed.items():
         if name in fresh and each.accepts(given[name]):
             change.notes.append(each.consequence)
         else:
             line = each.line(partial(operator.eq, old.get(name)))
             change.refuse(f"{each.consequence}, so it needs the annotation {line}")
+    explained = needed.keys() | {row.annotation for row in perhaps}
     change.notes += [
         f"{name} is new: it confirms an irreversible change if one is waiting, and is used up either way"
-        for name in sorted(fresh - needed.keys())
+        for name in sorted(fresh - explained)
     ]
     change.notes += [
         f"it is held for {name} if {when}"
         for name, when in _unknown(before, after, observed=observed)
-        if name not in fresh | needed.keys()
+        if name not in fresh | explained
     ]
 
 
@@ -89,5 +136,11 @@ def _unknown(before: Claim | None, after: StorageClaim, *, observed: bool) -> It
     """Yield the confirmations that may be needed, where the manifests cannot tell."""
     if after.spec.import_name and (observed or not before):
         yield names.CONFIRM_TAKEOVER, "taking over the import would lower or remove anything"
+    elif not before and (after.spec.must_exist or after.spec.storage_name):
+        for row, level in irreversible.claimed(after).items():
+            yield (
+                row.annotation,
+                f"it finds a retained store for which this is a change: {row.consequence.format(level)}",
+            )
     if isinstance(before, CacheClaim) and not before.spec.version and getattr(after.spec, "version", None):
         yield names.CONFIRM_UPGRADE, "the cache runs an earlier major version"

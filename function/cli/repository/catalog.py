@@ -1,14 +1,16 @@
 """What a tree holds that Holdfast cares about: claims, environments and definitions, and who names whom."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from function.api import names
 from function.api.claims import CLAIM_KINDS, Claim, IdentityClaim, StorageClaim, parse_claim
-from function.api.environment import Environment, parse_environment
-from function.api.errors import InvalidError
-from function.cli.repository import fields
-from function.cli.repository.tree import CRD, XRD, Index, Manifest, Tree
+from function.api.environment import Environment, parse_environment, parse_input
+from function.api.errors import InvalidError, Problem
+from function.cli.repository import clusters, fields, variables
+from function.cli.repository.tree import Index, Tree
+from function.cli.repository.units import CRD, XRD, Manifest
 from function.engine.arming import arming
 from function.engine.memory import Memory
 from function.engine.naming import is_ephemeral
@@ -17,7 +19,8 @@ from function.engine.request import Fetcher, Request, Selector
 from function.engine.scope import Scope
 
 CONFIGURATION = ("pkg.crossplane.io", "Configuration")
-_ENVIRONMENT = (names.ENVIRONMENT_API_VERSION.partition("/")[0], names.ENVIRONMENT_KIND)
+COMPOSITION = ("apiextensions.crossplane.io", "Composition")
+ENVIRONMENT = (names.ENVIRONMENT_API_VERSION.partition("/")[0], names.ENVIRONMENT_KIND)
 _PERMISSIVE = Environment.model_construct(name="unseen", allow_destroy=["*"])
 
 
@@ -29,18 +32,19 @@ class Catalog:
         self.claims: dict[Manifest, Claim] = {}
         self.environments: dict[Manifest, Environment] = {}
         self.invalid: dict[Manifest, InvalidError] = {}
-        self._named, self._made, self._defined = Index(), Index(), Index()
+        # The EnvironmentConfigs that claims may use, and the Compositions that have an environment inline.
+        self.configs: dict[tuple[str, str], list[Manifest]] = defaultdict(list)
+        self._named, self._made, self._defined = Index(tree), Index(tree), Index(tree)
         for manifest in tree.manifests:
             self._named.add((manifest.group_kind, manifest.name), manifest)
             for kind in defined_by(manifest):
                 self._defined.add(kind, manifest)
             if is_claim(manifest):
                 self._add_claim(manifest)
-        # Other functions read EnvironmentConfigs too, in shapes of their own.
         ours = {names.DEFAULT_ENVIRONMENT, *(claim.spec.environment for claim in self.claims.values())}
         for manifest in tree.manifests:
-            if manifest.group_kind == _ENVIRONMENT and manifest.name in ours:
-                self._add_environment(manifest)
+            if manifest.group_kind == ENVIRONMENT or environment_data(manifest) is not None:
+                self._add_environment(manifest, named=manifest.name in ours)
 
     def find(
         self, group_kind: tuple[str, str], name: str, asker: Manifest, namespace: str
@@ -55,8 +59,24 @@ class Catalog:
         return self._defined.find(manifest.group_kind, manifest)
 
     def config_of(self, manifest: Manifest) -> Manifest | None:
-        """Return the EnvironmentConfig that a valid claim names, if the tree has it."""
-        return self.find(_ENVIRONMENT, self.claims[manifest].spec.environment, manifest, "")
+        """Return what gives a valid claim its environment, if the tree has it and leaves no doubt."""
+        found = self.configs_of(manifest)
+        agree = all(environment_data(each) == environment_data(found[0]) for each in found[1:])
+        return found[0] if found and agree else None
+
+    def configs_of(self, manifest: Manifest) -> list[Manifest]:
+        """Return the nearest candidates; for a claim that clusters share, those of all the clusters."""
+        if has_unknown(manifest, "metadata", "namespace"):
+            return []
+        composition = fields.text(manifest.document.body, "spec", "crossplane", "compositionRef", "name")
+        candidates = self.configs.get((COMPOSITION[1], composition)) or self.configs.get(
+            (ENVIRONMENT[1], self.claims[manifest].spec.environment), []
+        )
+        around = list(clusters.enclosing(manifest.route, self.tree.forks))
+        for cluster in around:
+            if found := [each for each in candidates if self.tree.cluster_of(each) == cluster]:
+                return found
+        return [each for each in candidates if around[0] in clusters.enclosing(each.route, self.tree.forks)]
 
     def environment_of(self, manifest: Manifest) -> Environment | None:
         config = self.config_of(manifest)
@@ -78,9 +98,8 @@ class Catalog:
         return arming(fresh_scope(claim, self.environment_of(manifest))).armed
 
     def _add_claim(self, manifest: Manifest) -> None:
-        body = manifest.document.body
-        if manifest.namespace and isinstance(body.get("metadata"), dict):
-            body = {**body, "metadata": {**body["metadata"], "namespace": manifest.namespace}}
+        body = manifest.applied.body
+        body = variables.without_unknowns(body) if has_unknown(manifest) else body
         try:
             claim = self.claims[manifest] = parse_claim(body)
         except InvalidError as error:
@@ -88,11 +107,48 @@ class Catalog:
         else:
             self._made.add(handle_of(claim), manifest)
 
-    def _add_environment(self, manifest: Manifest) -> None:
+    def _add_environment(self, manifest: Manifest, *, named: bool) -> None:
         try:
-            self.environments[manifest] = parse_environment(manifest.document.get("data"))
+            if step := _step_with_input(manifest):
+                if not has_unknown(manifest, "spec", "pipeline") and (
+                    inline := parse_input(step[1]).environment
+                ):
+                    self.environments[manifest] = inline
+            elif not has_unknown(manifest, "data"):
+                self.environments[manifest] = parse_environment(manifest.document.get("data"))
         except InvalidError as error:
-            self.invalid[manifest] = error
+            if not step and not named:
+                return  # Other functions read EnvironmentConfigs too, in shapes of their own.
+            at = ("spec", "pipeline", step[0], "input") if step else ()
+            self.invalid[manifest] = InvalidError(
+                [Problem((*at, *each.path), each.message) for each in error.problems]
+            )
+        self.configs[manifest.kind, manifest.name].append(manifest)
+
+
+def has_unknown(manifest: Manifest, *path: str) -> bool:
+    """Tell whether a field has a Flux variable whose value only the cluster knows."""
+    return manifest.unit.has_unknowns and variables.has_unknown(manifest.applied.get(*path))
+
+
+def step_input(config: Manifest) -> dict[str, Any] | None:
+    """Return the Input of Holdfast's step in a Composition."""
+    step = _step_with_input(config)
+    return step[1] if step else None
+
+
+def environment_data(config: Manifest) -> Any:
+    if config.group_kind == ENVIRONMENT:
+        return config.document.get("data")
+    return fields.at(step_input(config), "environment")
+
+
+def _step_with_input(manifest: Manifest) -> tuple[int, dict[str, Any]] | None:
+    steps = (
+        fields.items(manifest.document.body, "spec", "pipeline") if manifest.group_kind == COMPOSITION else []
+    )
+    inputs = enumerate(fields.mapping(step, "input") for step in steps)
+    return next((each for each in inputs if each[1].get("apiVersion") == names.INPUT_API_VERSION), None)
 
 
 def fresh_scope(claim: Claim, environment: Environment | None) -> Scope[Any]:

@@ -1,36 +1,27 @@
-"""The one place that reads input: Kubernetes objects from files, folders and standard input.
-
-A file given by name must hold only Kubernetes objects. A folder may hold anything: other YAML is passed
-over, and templates are reported as skipped. A broken manifest is an error in both, because passing over
-one would hide a claim.
-"""
+"""Kubernetes objects from one file or text, each with the place where it was written."""
 
 import json
-import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import click
 
+from function.cli.repository import fields
 from function.cli.repository.yaml_stream import Place, YamlError, parse
 
 MAX_FILE_BYTES = 64 * 1024 * 1024
-SUFFIXES = (".yaml", ".yml", ".json")
 STDIN = "<stdin>"
 
+_HELM_SOURCE = "# Source: "
 _MANIFEST = re.compile(r"""\b(apiVersion|kind)["']?\s*:""", re.IGNORECASE)
 _TEMPLATE = re.compile(r"""^[^"'#\n]*\{[{%]""", re.MULTILINE)
-# Kustomize lets its own files leave out the apiVersion.
-_KUSTOMIZE = {
-    "Kustomization": "kustomize.config.k8s.io/v1beta1",
-    "Component": "kustomize.config.k8s.io/v1alpha1",
-}
 
-FieldPath = Iterable[str | int]
+FieldPath = Sequence[str | int]
 
 
 class InputError(click.ClickException):
@@ -43,6 +34,10 @@ class InputError(click.ClickException):
         self.line = line
 
 
+class TemplateError(InputError):
+    """A file that is not YAML until some program has filled it in."""
+
+
 @dataclass(frozen=True, eq=False)
 class Document:
     """One object and where it was written. `index` counts a file's non-empty documents from 1."""
@@ -51,14 +46,18 @@ class Document:
     file: str
     index: int
     place: Place = field(default=Place(1), repr=False)
+    # For an object that a program built: finds the file and line that gave a field its value.
+    trace: Callable[[FieldPath], tuple[str, int]] | None = field(default=None, repr=False)
+    # It came out of `helm template`.
+    templated: bool = False
 
     @property
     def line(self) -> int:
-        return self.place.line
+        return self.locate(())[1]
 
     @property
     def where(self) -> str:
-        return _where(self.file, self.line, self.index)
+        return self.where_of(())
 
     @property
     def api_version(self) -> str:
@@ -67,6 +66,10 @@ class Document:
     @property
     def kind(self) -> str:
         return self._text("kind")
+
+    @property
+    def group_kind(self) -> tuple[str, str]:
+        return self.api_version.rpartition("/")[0], self.kind
 
     @property
     def name(self) -> str:
@@ -78,104 +81,64 @@ class Document:
 
     def get(self, *path: str) -> Any:
         """Return the value at a path of keys, or None if anything on the way is absent or no mapping."""
-        value: Any = self.body
-        for key in path:
-            value = value.get(key) if isinstance(value, dict) else None
-        return value
+        return fields.at(self.body, *path)
 
-    def line_of(self, path: FieldPath) -> int:
-        """Return the line of a field or, if it is absent, of the nearest one that would hold it."""
+    def locate(self, path: FieldPath) -> tuple[str, int]:
+        """Return the file and line of a field or, if it is absent, of the nearest one that would hold it."""
+        if self.trace:
+            return self.trace(path)
         place = self.place
         for step in path:
             if not place.inside or step not in place.inside:
                 break
             place = place.inside[step]
-        return place.line
+        return self.file, place.line
 
     def where_of(self, path: FieldPath) -> str:
         """Return `file:line (document N)` for a field."""
-        return _where(self.file, self.line_of(path), self.index)
+        return _where(*self.locate(path), self.index)
 
     def error(self, problem: str, path: FieldPath = ()) -> InputError:
         """Return an error that points at a field of this document."""
-        return InputError(problem, self.file, self.line_of(path), self.index)
+        return InputError(problem, *self.locate(path), self.index)
 
     def _text(self, *path: str) -> str:
-        value = self.get(*path)
-        return value if isinstance(value, str) else ""
+        return fields.text(self.body, *path)
 
 
-def _warn(file: str, reason: str) -> None:
-    click.echo(f"Skipped {file}: {reason}", err=True)
+def load_file(path: str | Path) -> list[Document]:
+    """Read a file, or standard input for `-`, that must hold only Kubernetes objects. Lists are unwrapped."""
+    file, text = read_text(str(path))
+    documents = loads(text, file)
+    lines = text.splitlines() if _HELM_SOURCE in text else []
+    return [replace(each, templated=True) if helm_source(each, lines) else each for each in documents]
 
 
-def load(paths: Iterable[str], on_skip: Callable[[str, str], None] = _warn) -> list[Document]:
-    """Read every object, in order. Each has an apiVersion and a kind; lists are unwrapped.
-
-    `on_skip(file, reason)` hears of each template in a folder. A file reached twice is read once.
-    """
-    documents: list[Document] = []
-    seen: set[str] = set()
-    for path in map(str, paths):
-        in_folder = path != "-" and os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises on a bad name
-        for file in _walk(path, on_skip) if in_folder else [path]:
-            if (real := os.path.realpath(file)) not in seen:
-                seen.add(real)
-                documents += _load_found(file, on_skip) if in_folder else _load_named(file)
-    return documents
+def loads(text: str, file: str = "<text>", *, only_objects: bool = True) -> list[Document]:
+    """Read every object in a text. Unless `only_objects`, YAML that is no manifest is passed over."""
+    try:
+        return list(_documents(text, file, only_objects))
+    except InputError as error:
+        if _is_template(text, error.line):
+            raise TemplateError("this is a template, not YAML; render it first", file, error.line) from None
+        raise
 
 
-def loads(text: str, file: str = "<text>") -> list[Document]:
-    """Read every object in a text, as `load` reads a file given by name."""
-    return list(_documents(text, file, only_objects=True))
+def helm_source(document: Document, lines: Sequence[str]) -> str:
+    """Return the template that Helm names in a comment above an object that it has rendered."""
+    above = takewhile(lambda line: line != "---", (lines[n] for n in range(document.line - 2, -1, -1)))
+    named = (line for line in (above if lines else ()) if line.startswith(_HELM_SOURCE))
+    return next(named, "").removeprefix(_HELM_SOURCE)
 
 
 def read_text(path: str) -> tuple[str, str]:
     """Return the name for messages and the text of a file, or of standard input for `-`."""
     file = STDIN if path == "-" else path
-    return file, _decode(_read(path, file), file)
+    return file, decode(read_bytes(path, file), file)
 
 
 def _where(file: str, line: int, index: int) -> str:
     return file + (f":{line}" if line else "") + (f" (document {index})" if index else "")
-
-
-def _walk(folder: str, on_skip: Callable[[str, str], None]) -> Iterator[str]:
-    def refuse(error: OSError) -> None:
-        raise InputError(f"cannot be read: {error.strerror}", error.filename)
-
-    for parent, folders, files in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        if "Chart.yaml" in files and "templates" in folders:
-            folders.remove("templates")
-            on_skip(str(Path(parent, "templates")), "Helm templates; pipe `helm template` to - instead")
-        for name in sorted(files):
-            if name.lower().endswith(SUFFIXES) and not name.startswith("."):
-                yield str(Path(parent, name))
-
-
-def _load_named(path: str) -> list[Document]:
-    file, text = read_text(path)
-    try:
-        return loads(text, file)
-    except InputError as error:
-        if _is_template(text, error.line):
-            raise InputError("this is a template, not YAML; render it first", file, error.line) from None
-        raise
-
-
-def _load_found(file: str, on_skip: Callable[[str, str], None]) -> list[Document]:
-    data = _read(file, file)
-    if not _MANIFEST.search(data.decode(json.detect_encoding(data), "replace")):
-        return []
-    text = _decode(data, file)
-    try:
-        return list(_documents(text, file, only_objects=False))
-    except InputError as error:
-        if not _is_template(text, error.line):
-            raise
-        on_skip(file, f"line {error.line} is a template, not YAML; render it first")
-        return []
 
 
 def _is_template(text: str, line: int) -> bool:
@@ -183,7 +146,7 @@ def _is_template(text: str, line: int) -> bool:
     return bool(_TEMPLATE.search("\n".join(text.splitlines()[max(line - 2, 0) : line])))
 
 
-def _read(path: str, file: str) -> bytes:
+def read_bytes(path: str, file: str) -> bytes:
     try:
         if path == "-":
             data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
@@ -197,7 +160,7 @@ def _read(path: str, file: str) -> bytes:
     return data
 
 
-def _decode(data: bytes, file: str) -> str:
+def decode(data: bytes, file: str) -> str:
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
@@ -223,8 +186,6 @@ def _objects(value: Any, file: str, index: int, place: Place, only_objects: bool
             found = "a list" if isinstance(value, list) else "plain text"
             raise InputError(f"expected a Kubernetes object, found {found}", file, place.line, index)
         return
-    if not value.get("apiVersion") and isinstance(kind := value.get("kind"), str) and kind in _KUSTOMIZE:
-        value["apiVersion"] = _KUSTOMIZE[kind]
     document = Document(value, file, index, place)
     if document.kind.endswith("List") and "items" in value and isinstance(value["items"], list | None):
         listed = (place.inside or {}).get("items", place)

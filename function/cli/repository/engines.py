@@ -1,4 +1,4 @@
-"""The annotations of Argo CD, Flux and component-operator, read as each engine reads them."""
+"""The annotations of Argo CD, Flux, Helm and component-operator, read as each engine reads them."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -26,11 +26,17 @@ _INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
 class Engine(StrEnum):
     ARGO = "argocd"
     FLUX = "flux"
+    # Helm by itself, or run by Flux for a HelmRelease.
+    HELM = "helm"
     OPERATOR = "component-operator"
 
     @property
+    def has_waves(self) -> bool:
+        return self in (Engine.ARGO, Engine.OPERATOR)
+
+    @property
     def label(self) -> str:
-        return {"argocd": "Argo CD", "flux": "Flux"}.get(self.value, self.value)
+        return {"argocd": "Argo CD", "flux": "Flux", "helm": "Helm"}.get(self.value, self.value)
 
 
 class Phase(IntEnum):
@@ -75,13 +81,15 @@ def operator_key(annotations: Annotations, suffix: str) -> str:
 
 
 def wave_key(engine: Engine, annotations: Annotations) -> str:
+    if engine is Engine.HELM:
+        return HELM_WEIGHT
     return operator_key(annotations, APPLY_ORDER) if engine is Engine.OPERATOR else ARGO_WAVE
 
 
 def guard_key(engine: Engine, annotations: Annotations) -> str:
     if engine is Engine.OPERATOR:
         return operator_key(annotations, DELETE_POLICY)
-    return ARGO_OPTIONS if engine is Engine.ARGO else FLUX_PRUNE
+    return {Engine.ARGO: ARGO_OPTIONS, Engine.FLUX: FLUX_PRUNE, Engine.HELM: HELM_POLICY}[engine]
 
 
 def hook_key(engine: Engine, annotations: Annotations) -> str | None:
@@ -101,7 +109,7 @@ def position(engine: Engine, annotations: Annotations) -> Position | None:
     wave = next((wave for wave in waves if wave is not None), 0)
     key = hook_key(engine, annotations)
     if key is None:
-        return Position(Phase.Sync, wave)
+        return Position(Phase.Sync, wave if engine.has_waves else 0)
     known = Phase.__members__ if key == ARGO_HOOK else _HELM_PHASES
     phases = [known[word] for word in words(annotations[key]) if word in known]
     return Position(min(phases), wave) if phases else None
@@ -126,6 +134,9 @@ def guard(engine: Engine, annotations: Annotations, sync_options: Iterable[str] 
         case Engine.FLUX:
             disabled = str(annotations.get(FLUX_PRUNE)).lower() == "disabled"
             return Guard(disabled, disabled)
+        case Engine.HELM:
+            kept = str(annotations.get(HELM_POLICY)).lower().strip() == "keep"
+            return Guard(kept, kept)
         case Engine.OPERATOR:
             policy = str(annotations.get(guard_key(engine, annotations))).lower().replace("-", "")
             return Guard(policy in ("orphan", "orphanonapply"), policy in ("orphan", "orphanondelete"))

@@ -22,3 +22,10 @@ def items(value: Any, *path: str) -> list[Any]:
 def mapping(value: Any, *path: str) -> dict[str, Any]:
     found = at(value, *path)
     return found if isinstance(found, dict) else {}
+
+
+def merged(base: Any, override: Any) -> Any:
+    """Lay one object over another, mapping by mapping."""
+    if isinstance(base, dict) and isinstance(override, dict):
+        return base | {key: merged(base.get(key), value) for key, value in override.items()}
+    return override

@@ -1,45 +1,372 @@
-"""The little of kustomize needed to read a tree that has not been built: patches are not objects."""
+"""Builds a kustomization with the real kustomize.
 
-from collections.abc import Iterable
+Left to itself, kustomize fetches any URL and enters any folder that a kustomization names. So it gets copies:
+each kustomization in a folder of its own, with every reference checked and replaced by a numbered name.
+"""
+
+import json
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from function.cli.repository import fields
-from function.cli.repository.documents import Document
+from function.cli.repository import fields, helm, origins, remote
+from function.cli.repository.built import Built, Unseen, shows_claims
+from function.cli.repository.checkout import Checkout, Text
+from function.cli.repository.documents import Document, InputError, loads
+from function.cli.repository.programs import ProgramError
+from function.cli.repository.tools import Tools
+
+FILES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+MAX_COPIES = 50_000
+
+# Every field of a kustomization, or of a built-in plug-in's settings, that names a file. `*` is each item.
+_RESOURCES = ("resources", "bases", "components")
+_PLUGINS = ("generators", "transformers", "validators")
+_FILE_FIELDS = (
+    *("crds.*", "configurations.*", "openapi.path", "replacements.*.path"),
+    *("patches.*.path", "patchesJson6902.*.path", "patchesStrategicMerge.*"),
+    *(
+        f"{each}Generator.*.{name}"
+        for each in ("configMap", "secret")
+        for name in ("files.*", "envs.*", "env")
+    ),
+    *("path", "paths.*", "targetFilePath", "files.*", "envs.*", "env"),
+)
+_OTHER_FIELDS = (
+    *("helmCharts", "helmGlobals", "helmChartInflationGenerator", "buildMetadata", "apiVersion", "kind"),
+    *("namespace", "namePrefix", "nameSuffix", "commonAnnotations", "commonLabels", "images"),
+)
+# Go reads a field in any letter case, so `Resources` must not slip by.
+_SPELLING = {
+    word.casefold(): word
+    for path in (*_RESOURCES, *_PLUGINS, *_FILE_FIELDS, *_OTHER_FIELDS)
+    for word in path.split(".")
+}
+_ORIGIN = "config.kubernetes.io/origin"
+_COPY = re.compile(r"""[^\s'"]*_([0-9]+)_""")
+
+Body = dict[str, Any]
 
 
-class Kustomizations:
-    """The kustomization files of a tree, by folder."""
+def file_in(checkout: Checkout, folder: Path) -> Path | None:
+    return next((folder / name for name in FILES if checkout.is_file(folder / name)), None)
 
-    def __init__(self, documents: Iterable[Document], folders: dict[str, Path]) -> None:
-        self._folders = folders
-        self._bodies = {
-            folders[document.file]: document.body
-            for document in documents
-            if document.api_version.startswith("kustomize.config.k8s.io/")
-        }
-        self._patches = {
-            (folder / path).resolve()
-            for folder, body in self._bodies.items()
-            for path in _patch_paths(body)
-            if path.isprintable()
-        }
 
-    @property
-    def folders(self) -> set[Path]:
-        return set(self._bodies)
+def is_component(checkout: Checkout, folder: Path) -> bool:
+    file = file_in(checkout, folder)
+    return bool(file and _spelled(checkout.text(file).mapping()).get("kind") == "Component")
 
-    def is_patch(self, document: Document) -> bool:
-        return (
-            bool(self._patches) and self._folders[document.file] / Path(document.file).name in self._patches
+
+def build(
+    tools: Tools,
+    checkout: Checkout,
+    folder: Path,
+    changes: Mapping[str, Any] = {},
+    listing: Sequence[Path] = (),
+) -> Built:
+    """Build a folder with an engine's changes to its kustomization. Without one, it is `listing`."""
+
+    def copy(stage: _Stage) -> str:
+        own = file_in(checkout, folder)
+        text = checkout.text(own) if own else Text(checkout.name(folder), "")
+        resources = {} if own else {"resources": [str(path.relative_to(folder)) for path in listing]}
+        return stage.kustomization(checkout, folder, text, {**resources, **changes}, _Chain())
+
+    return _build(tools, checkout.address(folder), checkout.name(folder), copy)
+
+
+def patch(tools: Tools, documents: Sequence[Document], by: Text, body: Body) -> Built:
+    """Apply a kustomization that has no resources of its own to some objects."""
+
+    def copy(stage: _Stage) -> str:
+        with tempfile.TemporaryDirectory(dir=tools.scratch) as empty:
+            return stage.kustomization(Checkout(Path(empty)), Path(empty), by, body, _Chain(), documents)
+
+    return _build(tools, by.file, by.file, copy)
+
+
+def _build(tools: Tools, address: str, name: str, copy: Callable[["_Stage"], str]) -> Built:
+    stage = _Stage(tools)
+    try:
+        stage.built.documents = stage.run(copy(stage))
+    except InputError as error:
+        # A patch or a replacement may have been meant for the base that is missing.
+        excused = stage.lacks_base and isinstance(error, ProgramError)
+        files = list(stage.files.values())
+        unseen = Unseen(
+            address, f"{name}: {error.message}", failed=not excused, has_claims=shows_claims(files)
         )
-
-    def above(self, folder: Path) -> dict[str, Any]:
-        """Return the kustomization in or nearest above a folder; an empty one if there is none."""
-        return next((self._bodies[above] for above in (folder, *folder.parents) if above in self._bodies), {})
+        stage.built.unseen.append(unseen.given(files))
+    return stage.built
 
 
-def _patch_paths(body: dict[str, Any]) -> list[str]:
-    entries = fields.items(body, "patches") + fields.items(body, "patchesStrategicMerge")
-    paths = [entry if isinstance(entry, str) else fields.text(entry, "path") for entry in entries]
-    return [path for path in paths if path]
+@dataclass(frozen=True)
+class _Chain:
+    """The kustomizations that include this one, and so may patch its objects."""
+
+    folders: tuple[Path, ...] = ()
+    # One list for each, outermost first, which grows as its patches are found.
+    patches: tuple[list[Text], ...] = ()
+
+    def texts(self) -> list[Text]:
+        return [text for level in reversed(self.patches) for text in level]
+
+
+@dataclass
+class _Copy:
+    name: str
+    chain: _Chain
+    documents: Callable[[], list[Document]] = list
+
+
+@dataclass
+class _Stage:
+    """The copies that one run of kustomize gets."""
+
+    tools: Tools
+    built: Built = field(default_factory=Built)
+    files: dict[str, bytes] = field(default_factory=dict)
+    copies: list[_Copy] = field(default_factory=list)
+    lacks_base: bool = False
+
+    def kustomization(
+        self,
+        checkout: Checkout,
+        folder: Path,
+        text: Text,
+        changes: Mapping[str, Any],
+        above: _Chain,
+        given: Sequence[Document] = (),
+    ) -> str:
+        """Copy a kustomization and all that it names, and return the copy's folder."""
+        folder = checkout.real(folder)
+        if folder in above.folders:
+            raise InputError("includes itself", text.file)
+        self.built.used.add(folder)
+        chain = _Chain((*above.folders, folder), (*above.patches, [text]))
+        place = _Place(self, checkout, folder, self.reserve(_Copy(checkout.name(folder), chain)), chain)
+        body = _spelled(text.mapping())
+        for key, value in changes.items():
+            body[key] = _changed(body.get(key), value)
+
+        first_unseen = len(self.built.unseen)
+        for key in _RESOURCES:
+            if isinstance(body.get(key), list):
+                body[key] = [copy for each in body[key] if (copy := place.resource(each)) is not None]
+        objects = [*given, *place.charts(body, text)]
+        if objects or not body.get("resources"):
+            body["resources"] = [*fields.items(body, "resources"), *map(place.object, objects)]
+        settings = {key: value for key, value in body.items() if key not in _RESOURCES}
+        for key in _PLUGINS:
+            if isinstance(body.get(key), list):
+                body[key] = [place.plugins(each) for each in body[key]]
+        body = place.with_files(body)
+        if unseen := self.built.unseen[first_unseen:]:
+            inputs = settings, [each.content for each in chain.patches[-1][1:]]
+            self.built.unseen[first_unseen:] = [each.given(inputs) for each in unseen]
+            body = _forgiving(body, lambda name: self.files[f"{place.to}/{name}"])
+        if not above.folders:
+            body["buildMetadata"] = ["originAnnotations"]
+        self.files[f"{place.to}/kustomization.yaml"] = json.dumps(body).encode()
+        return place.to
+
+    def reserve(self, copy: _Copy) -> str:
+        if len(self.copies) >= MAX_COPIES:
+            raise InputError(f"it includes more than the limit of {MAX_COPIES} files")
+        self.copies.append(copy)
+        return f"_{len(self.copies) - 1}_"
+
+    def run(self, folder: str) -> list[Document]:
+        try:
+            output = self.tools.sandbox.kustomize(self.files, folder)
+        except ProgramError as error:
+            raise ProgramError(_COPY.sub(lambda match: self._copy(match).name, error.message)) from None
+        return [self._traced(each) for each in loads(output, "its output")]
+
+    def _traced(self, document: Document) -> Document:
+        metadata = fields.mapping(document.body, "metadata")
+        annotations = fields.mapping(metadata, "annotations")
+        copy = self._copy(_COPY.search(str(annotations.pop(_ORIGIN, ""))))
+        if not annotations:
+            metadata.pop("annotations", None)
+        return origins.patched(document, copy.name, copy.documents, copy.chain.texts())
+
+    def _copy(self, match: re.Match[str] | None) -> _Copy:
+        return self.copies[int(match[1]) if match and int(match[1]) < len(self.copies) else 0]
+
+
+@dataclass(frozen=True)
+class _Place:
+    """One kustomization, while what it names is copied."""
+
+    stage: _Stage
+    checkout: Checkout
+    folder: Path
+    to: str
+    chain: _Chain
+
+    def resource(self, reference: Any) -> Any:
+        """Return the name of the copy of a file or a base; None for a remote one that is not fetched."""
+        if not isinstance(reference, str):
+            return reference
+        checkout, path = self.checkout, self.folder / reference
+        if remote.is_remote(reference):
+            fetcher = self.stage.tools.fetcher
+            if not (base := remote.base_of(reference)):
+                if (content := fetcher.file(reference)) is not None:
+                    return self._store(reference, content)
+            elif fetched := fetcher.repository(reference, base.url, base.revision):
+                return self._base(fetched, fetched.root / base.path)
+            self.stage.lacks_base = True
+            self.stage.built.unseen.append(remote.not_fetched(reference, "base"))
+            return None
+        if checkout.is_folder(path):
+            return self._base(checkout, path)
+        return self._store(checkout.name(path), self._read(path))
+
+    def object(self, document: Document) -> str:
+        return self._store(document.file, json.dumps(document.body).encode(), lambda: [document])
+
+    def charts(self, body: Body, text: Text) -> Iterator[Document]:
+        """Render `helmCharts` here, since kustomize would let Helm pull them."""
+        home = self.folder / (fields.text(body.pop("helmGlobals", None), "chartHome") or "charts")
+        if "helmChartInflationGenerator" in body:
+            raise InputError("helmChartInflationGenerator is not read; write helmCharts instead", text.file)
+        for entry in fields.items(body.pop("helmCharts", None)):
+            name, repository = fields.text(entry, "name"), fields.text(entry, "repo")
+            namespace = fields.text(entry, "namespace") or fields.text(body, "namespace")
+            release = helm.Release(fields.text(entry, "releaseName") or "release-name", namespace, text.file)
+            merge = fields.text(entry, "valuesMerge")
+            if (file := fields.text(entry, "valuesFile")) and merge != "replace":
+                release.values.append(self._text(file))
+            release.add_values(fields.at(entry, "valuesInline"))
+            if merge == "merge":
+                release.values.reverse()
+            release.values += map(self._text, map(str, fields.items(entry, "additionalValuesFiles")))
+            if repository:
+                version = str(fields.at(entry, "version") or "")
+                built = helm.build_remote(self.stage.tools, repository, name, version, release)
+            else:
+                built = helm.build(self.stage.tools, self.checkout, home / name, release)
+            self.stage.lacks_base |= bool(built.unseen)
+            self.stage.built.add(Built(unseen=built.unseen, used=built.used))
+            yield from built.documents
+
+    def plugins(self, reference: Any) -> str:
+        """Return the name of a file with the settings of some built-in plug-ins. Refuse any other."""
+        reference = str(reference)
+        if "\n" in reference or reference.startswith("{"):
+            settings = Text(self.chain.patches[-1][0].file, reference).values()
+        elif not remote.is_remote(reference) and self.checkout.is_folder(self.folder / reference):
+            # Built apart, since a patch could give the settings a path that nobody has checked.
+            inner = _Stage(self.stage.tools, self.stage.built)
+            base = _Place(inner, self.checkout, self.folder, "", self.chain)._base(
+                self.checkout, self.folder / reference
+            )
+            settings = [each.body for each in inner.run(base.removeprefix("../"))]
+        else:
+            settings = self._text(reference).values()
+        copies = []
+        for each in (_spelled(fields.mapping(each)) for each in settings):
+            if each.get("apiVersion") == "builtin" and each.get("kind") != "HelmChartInflationGenerator":
+                copies.append(json.dumps(self.with_files(each)))
+                self.chain.patches[-1].append(Text(self.chain.patches[-1][0].file, json.dumps(each)))
+            else:
+                kind = fields.text(each, "kind")
+                plugin = Unseen(f"plugin:{kind}", f"the plug-in {kind} is not run", failed=True)
+                self.stage.built.unseen.append(plugin)
+        return self._store(reference, "\n---\n".join(copies).encode())
+
+    def with_files(self, body: Body) -> Body:
+        for path in _FILE_FIELDS:
+            body = _replaced(body, path.split("."), partial(self._file, keyed=path.endswith("files.*")))
+        return body
+
+    def _file(self, reference: str, keyed: bool) -> str:
+        # An inline patch may stand where a file's name does.
+        if not reference or "\n" in reference or reference.lstrip().startswith(("{", "[")):
+            return reference if not remote.is_remote(reference) else ""
+        key, _, name = (
+            reference.partition("=") if keyed and "=" in reference else (Path(reference).name, "", reference)
+        )
+        text = self._text(name)
+        # A generator's files make ConfigMaps and Secrets, and patch nothing.
+        if not keyed:
+            self.chain.patches[-1].append(text)
+        content = text.content.encode() if remote.is_remote(name) else self._read(self.folder / name)
+        return (f"{key}=" if keyed else "") + self._store(text.file, content)
+
+    def _text(self, reference: str) -> Text:
+        if not remote.is_remote(reference):
+            path = self.folder / reference
+            return Text(self.checkout.name(path), self._read(path).decode("utf-8-sig", "replace"))
+        if (content := self.stage.tools.fetcher.file(reference)) is None:
+            self.stage.lacks_base = True
+            self.stage.built.unseen.append(remote.not_fetched(reference, "file"))
+        return Text(reference, (content or b"").decode("utf-8-sig", "replace"))
+
+    def _read(self, path: Path) -> bytes:
+        self.stage.built.used.add(self.checkout.real(path))
+        return self.checkout.read(path)
+
+    def _base(self, checkout: Checkout, folder: Path) -> str:
+        if not (file := file_in(checkout, folder)):
+            raise InputError("is a folder with no kustomization.yaml", checkout.name(folder))
+        return "../" + self.stage.kustomization(checkout, folder, checkout.text(file), {}, self.chain)
+
+    def _store(self, name: str, content: bytes, documents: Callable[[], list[Document]] | None = None) -> str:
+        copy = self.stage.reserve(
+            _Copy(name, self.chain, documents or cache(partial(_written, name, content)))
+        )
+        self.stage.files[f"{self.to}/{copy}"] = content
+        return copy
+
+
+def _written(name: str, content: bytes) -> list[Document]:
+    try:
+        return loads(content.decode("utf-8-sig", "replace"), name, only_objects=False)
+    except InputError:
+        return []
+
+
+def _spelled(body: Body) -> Body:
+    return {_SPELLING.get(key.casefold(), key): value for key, value in body.items()}
+
+
+def _changed(own: Any, change: Any) -> Any:
+    if isinstance(own, list) and isinstance(change, list):
+        return own + change
+    return own | change if isinstance(own, dict) and isinstance(change, dict) else change
+
+
+def _replaced(value: Any, path: Sequence[str], by: Callable[[str], str]) -> Any:
+    if not path:
+        return by(value) if isinstance(value, str) else value
+    if path[0] == "*":
+        return [_replaced(each, path[1:], by) for each in value] if isinstance(value, list) else value
+    if isinstance(value, dict) and path[0] in (value := _spelled(value)):
+        return {**value, path[0]: _replaced(value[path[0]], path[1:], by)}
+    return value
+
+
+def _forgiving(body: Body, content_of: Callable[[str], bytes]) -> Body:
+    """Let patches find nothing, since their object may be in what is unseen. Only one with a target may."""
+    patches = []
+    merges = [
+        {"path" if _COPY.fullmatch(str(each)) else "patch": each}
+        for each in fields.items(body.pop("patchesStrategicMerge", None))
+    ]
+    for entry in (*merges, *fields.items(body, "patches")):
+        if fields.at(entry, "target") or not isinstance(entry, dict):
+            patches.append(entry)
+            continue
+        path = fields.text(entry, "path")
+        content = content_of(path) if _COPY.fullmatch(path) else fields.text(entry, "patch").encode()
+        for each in _written("", content):
+            target = {"kind": each.kind, "name": re.escape(each.name)}
+            patches.append({"patch": json.dumps(each.body), "target": target})
+    return {**body, "patches": patches}

@@ -1,72 +1,16 @@
-"""A tree of manifests as it would be synced: each object with its unit, namespace and place in the order."""
+"""A repository as it would be synced: each object with its unit, its cluster and its place in the order."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from enum import Enum, auto
-from functools import cache, cached_property
-from pathlib import Path
-from typing import Any
+from functools import cache
 
-from function.cli.repository import engines, fields
-from function.cli.repository.documents import Document
-from function.cli.repository.engines import Engine, Guard, Position
-from function.cli.repository.kustomize import Kustomizations
-from function.cli.repository.units import (
-    APPLICATION,
-    APPLICATION_SET,
-    FLUX_KUSTOMIZATION,
-    Unit,
-    Units,
-    folders_of,
-    group_kind,
-)
-
-CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
-XRD = ("apiextensions.crossplane.io", "CompositeResourceDefinition")
-
-
-@dataclass(frozen=True, eq=False)
-class Manifest:
-    """One object in one unit. A document that two units take is two manifests."""
-
-    document: Document
-    group_kind: tuple[str, str]
-    unit: Unit
-    folder: Path
-    namespace: str  # empty when nothing in the tree says
-    annotations: dict[str, Any]
-
-    @property
-    def kind(self) -> str:
-        return self.group_kind[1]
-
-    @property
-    def name(self) -> str:
-        return self.document.name
-
-    @property
-    def engine(self) -> Engine:
-        return self.unit.engine
-
-    @cached_property
-    def position(self) -> Position | None:
-        return engines.position(self.engine, self.annotations)
-
-    @property
-    def guard(self) -> Guard:
-        if not self.unit.prunes:
-            return Guard(prune=True, delete=True)
-        # Flux takes its guard as a label too.
-        labels = (
-            fields.mapping(self.document.body, "metadata", "labels") if self.engine is Engine.FLUX else {}
-        )
-        guard = engines.guard(self.engine, labels | self.annotations, self.unit.sync_options)
-        # Argo CD leaves plain CRDs behind when an application is deleted.
-        return guard._replace(delete=True) if (self.engine, self.group_kind) == (Engine.ARGO, CRD) else guard
-
-    def __str__(self) -> str:
-        return f"{self.kind} {self.name or fields.text(self.document.body, 'metadata', 'generateName')}"
+from function.cli.repository import clusters, engines, units
+from function.cli.repository.clusters import Cluster
+from function.cli.repository.discovery import Found, Roles
+from function.cli.repository.engines import Engine
+from function.cli.repository.units import CRD, XRD, Manifest, Unit
 
 
 class Order(Enum):
@@ -79,28 +23,21 @@ class Order(Enum):
 
 
 class Tree:
-    """The manifests of some documents. `engine` and `namespace` stand in where the documents are silent."""
+    """What was found. `engine` stands in for the units that nothing declares."""
 
-    def __init__(
-        self, documents: Sequence[Document], engine: Engine | None = None, namespace: str = ""
-    ) -> None:
-        folders = folders_of(documents)
-        kustomizations = Kustomizations(documents, folders)
-        documents = [document for document in documents if not kustomizations.is_patch(document)]
-        counts = Counter(map(group_kind, documents))
+    def __init__(self, found: Found, roles: Roles, engine: Engine | None) -> None:
         self.guessed = engine is None
-        self._units = Units(documents, folders, kustomizations.folders)
-        self._several = counts[APPLICATION] + counts[FLUX_KUSTOMIZATION] > 1 or APPLICATION_SET in counts
-        sole = self._units.sole
-        rest = sole if sole and engine in (None, sole.engine) else Unit(engine or _guess(documents, counts))
-        above = cache(kustomizations.above)
-        self.manifests: list[Manifest] = []
-        for document in documents:
-            folder = folders[document.file]
-            units = [unit for unit in self._units.taking(folder) if engine in (None, unit.engine)]
-            self.manifests += [
-                _manifest(document, unit, folder, above(folder), namespace) for unit in units or [rest]
-            ]
+        self.roles, self.gaps = roles, found.gaps
+        self.manifests = _with_plain_files_together(found.manifests, engine)
+        self.forks = clusters.forks(self.manifests)
+        self._declarers: dict[tuple[tuple[str, str], str], list[Manifest]] = defaultdict(list)
+        for manifest in self.manifests:
+            if manifest.group_kind in units.DECLARERS:
+                self._declarers[manifest.group_kind, manifest.name].append(manifest)
+        self._upstream = cache(self._find_upstream)
+
+    def cluster_of(self, manifest: Manifest) -> Cluster:
+        return next(clusters.enclosing(manifest.route, self.forks))
 
     def order(self, first: Manifest, second: Manifest) -> Order:
         """Return when `first` is ready, against when `second` is applied."""
@@ -110,70 +47,112 @@ class Tree:
             if first.position == second.position:
                 return Order.TOGETHER
             return Order.BEFORE if first.position < second.position else Order.AFTER
-        if not all(manifest.engine is Engine.FLUX and manifest.unit.name for manifest in (first, second)):
+        if not all(each.unit.declarer and not each.engine.has_waves for each in (first, second)):
             return Order.UNKNOWN
-        if first.unit.name in self._units.upstream(second.unit):
+        if (awaited := self._awaited(first.unit, second.unit)) is not None:
             # Flux waits for a plain CRD whether it is told to or not.
-            return Order.BEFORE if first.unit.waits or first.group_kind == CRD else Order.TOGETHER
-        return Order.AFTER if second.unit.name in self._units.upstream(first.unit) else Order.TOGETHER
+            return Order.BEFORE if awaited or first.group_kind == CRD else Order.TOGETHER
+        return Order.TOGETHER if self._awaited(second.unit, first.unit) is None else Order.AFTER
 
     def sure_of(self, first: Manifest, second: Manifest) -> bool:
         """Tell whether `order` is certain, and not just what is left for want of knowing better."""
-        if first.unit is not second.unit:
+        unit = first.unit
+        if unit is not second.unit:
             # Kustomizations that know nothing of each other may be on different clusters.
             return self.order(first, second) is Order.AFTER
-        split = self._several or first.engine is Engine.FLUX
-        return bool(first.unit.name) or first.folder == second.folder or not split
+        if unit.declarer or unit.doubtful:
+            return not unit.doubtful
+        return bool(unit.build) or first.folder == second.folder or unit.engine is not Engine.FLUX
+
+    def _awaited(self, first: Unit, second: Unit) -> bool | None:
+        """Tell whether `second` waits for the objects of `first`; None if it does not even start after it."""
+        upstream = {name for unit in second.lineage() for name in self._upstream(unit)}
+        waits = True
+        for unit in first.lineage():
+            waits &= unit.waits
+            if unit.declarer and (unit.declarer.group_kind, unit.name) in upstream:
+                return waits
+        return None
+
+    def _find_upstream(self, unit: Unit) -> set[tuple[tuple[str, str], str]]:
+        """Return the kind and name of all that a unit depends on, however indirectly."""
+        found: set[tuple[tuple[str, str], str]] = set()
+        pending = [unit.declarer] if unit.declarer else []
+        while pending:
+            declarer = pending.pop()
+            for name in Unit(unit.route, declarer).depends_on:
+                if (key := (declarer.group_kind, name)) not in found:
+                    found.add(key)
+                    pending += filter(None, [units.nearest(self._declarers.get(key, ()), unit.route, "")])
+        return found
 
 
 class Index:
-    """Manifests by a name they answer to. Of several, as in one overlay per stage, the nearest answers."""
+    """Manifests by a name they answer to. Of several, the nearest answers, and none from another cluster."""
 
-    def __init__(self) -> None:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
         self._entries: dict[Hashable, Manifest] = {}
 
     def add(self, key: Hashable, manifest: Manifest) -> None:
-        for scope in _scopes(manifest):
+        own, *wider = clusters.enclosing(manifest.route, self._tree.forks)
+        scopes = [
+            (manifest.unit, manifest.folder),
+            (manifest.unit, own),
+            own,
+            *(("in", each) for each in wider),
+        ]
+        for scope in scopes:
             for namespace in (manifest.namespace, None):
                 self._entries.setdefault((scope, namespace, key), manifest)
 
     def find(self, key: Hashable, asker: Manifest, namespace: str = "") -> Manifest | None:
         """Look in a namespace. An unknown one, on either side, may turn out to be any."""
-        for scope in _scopes(asker):
+        for scope in self._scopes(asker):
             for candidate in (namespace, "" if namespace else None):
                 if found := self._entries.get((scope, candidate, key)):
                     return found
         return None
 
-
-def _scopes(manifest: Manifest) -> Iterator[Hashable]:
-    yield manifest.unit, manifest.folder
-    yield manifest.unit
-    yield manifest.engine
-    yield None
-
-
-def _manifest(
-    document: Document, unit: Unit, folder: Path, kustomization: dict[str, Any], fallback: str
-) -> Manifest:
-    written = fields.text(kustomization, "namespace") or document.namespace
-    # Flux's targetNamespace overrides what is written; Argo CD's destination only fills it in.
-    namespace = (unit.namespace or written) if unit.engine is Engine.FLUX else (written or unit.namespace)
-    annotations = _annotations(document) | fields.mapping(kustomization, "commonAnnotations")
-    return Manifest(document, group_kind(document), unit, folder, namespace or fallback, annotations)
+    def _scopes(self, asker: Manifest) -> Iterator[Hashable]:
+        enclosing = list(clusters.enclosing(asker.route, self._tree.forks))
+        yield asker.unit, asker.folder
+        yield asker.unit, enclosing[0]
+        yield from enclosing
+        yield "in", enclosing[0]
 
 
-def _annotations(document: Document) -> dict[str, Any]:
-    return fields.mapping(document.body, "metadata", "annotations")
+def _with_plain_files_together(manifests: Sequence[Manifest], engine: Engine | None) -> list[Manifest]:
+    """Undeclared plain files are one sync. Where other units are declared, each folder is at most one."""
+    declarers = [each for each in manifests if each.group_kind in units.DECLARERS]
+    # A HelmRelease says nothing of how the files around it are synced.
+    doubtful = any(each.group_kind != units.HELM_RELEASE for each in declarers)
+    guess = engine or _guess(manifests, declarers)
+    shared: dict[Hashable, Unit] = {}
+    together = []
+    for manifest in manifests:
+        unit = manifest.unit
+        if not unit.declarer:
+            # Flux runs a chart through Helm, where Argo CD only renders it.
+            unit.engine = Engine.HELM if guess is Engine.FLUX and manifest.document.templated else guess
+            unit.doubtful = doubtful and not unit.piped
+            unit.has_unknowns = guess is Engine.FLUX
+            if not unit.build:
+                key = unit.engine, unit.doubtful, manifest.folder if doubtful else unit.route[0]
+                manifest = replace(manifest, unit=shared.setdefault(key, replace(unit)))
+        together.append(manifest)
+    return together
 
 
-def _guess(documents: Sequence[Document], counts: Counter[tuple[str, str]]) -> Engine:
-    if APPLICATION in counts or APPLICATION_SET in counts:
-        return Engine.ARGO
-    if FLUX_KUSTOMIZATION in counts:
-        return Engine.FLUX
+def _guess(manifests: Sequence[Manifest], declarers: Sequence[Manifest]) -> Engine:
+    if declarers:
+        return (
+            Engine.ARGO
+            if any(units.DECLARERS[each.group_kind] is Engine.ARGO for each in declarers)
+            else Engine.FLUX
+        )
     # Definitions are often vendored with the annotations of every engine, so they are asked last.
     keys: dict[bool, set[str]] = {False: set(), True: set()}
-    for document in documents:
-        keys[group_kind(document) in (CRD, XRD)].update(_annotations(document))
+    for manifest in manifests:
+        keys[manifest.group_kind in (CRD, XRD)].update(manifest.annotations)
     return engines.shown_by(keys[False]) or engines.shown_by(keys[True]) or Engine.ARGO

@@ -1,125 +1,184 @@
-"""Units of sync: the Argo CD Applications and Flux Kustomizations in a tree, and the folders each takes.
+"""Units of sync, such as an Argo CD Application or a HelmRelease, and the objects in them.
 
 Waves order objects only within one unit, so comparing them across a whole repository would be wrong.
 """
 
-import os
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import takewhile
+from typing import Any
 
-from function.cli.repository import fields
-from function.cli.repository.documents import STDIN, Document
-from function.cli.repository.engines import Engine
+from function.cli.repository import engines, fields
+from function.cli.repository.documents import Document
+from function.cli.repository.engines import Engine, Guard, Position
 
 APPLICATION = ("argoproj.io", "Application")
 APPLICATION_SET = ("argoproj.io", "ApplicationSet")
 FLUX_KUSTOMIZATION = ("kustomize.toolkit.fluxcd.io", "Kustomization")
+HELM_RELEASE = ("helm.toolkit.fluxcd.io", "HelmRelease")
+CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
+XRD = ("apiextensions.crossplane.io", "CompositeResourceDefinition")
+# The kinds that declare a unit, and what applies that unit's objects.
+DECLARERS = {
+    APPLICATION: Engine.ARGO,
+    APPLICATION_SET: Engine.ARGO,
+    FLUX_KUSTOMIZATION: Engine.FLUX,
+    HELM_RELEASE: Engine.HELM,
+}
+
+# A cluster's name, empty if nothing gives one; then the folders and the units through which a unit was found.
+Route = tuple[str, ...]
+
+
+@dataclass(eq=False)
+class Unit:
+    """Objects that are synced together."""
+
+    route: Route
+    # None where nothing in the repository says what syncs these objects. The engine is then a guess.
+    declarer: "Manifest | None" = None
+    engine: Engine = Engine.ARGO
+    # For an undeclared unit that is a kustomization or a chart: its folder.
+    build: str = ""
+    piped: bool = False
+    # Other units are declared, so nothing may sync this one at all.
+    doubtful: bool = False
+    # A `${NAME}` that is left in one of its objects stands for a value that only the cluster has.
+    has_unknowns: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.declarer.name if self.declarer else ""
+
+    @property
+    def spec(self) -> dict[str, Any]:
+        return fields.mapping(self.declarer.document.body, "spec") if self.declarer else {}
+
+    @property
+    def namespace(self) -> str:
+        """Where its objects go, unless they say. Flux's Kustomization overrides what they say."""
+        if self.declarer and self.declarer.group_kind == HELM_RELEASE:
+            return fields.text(self.spec, "targetNamespace") or self.declarer.namespace
+        return fields.text(self.spec, "targetNamespace") or fields.text(self.spec, "destination", "namespace")
+
+    @property
+    def release(self) -> tuple[str, ...]:
+        """For a HelmRelease: what names its release. Flux uninstalls the old one when any of it changes."""
+        names = ("releaseName", "targetNamespace", "storageNamespace") if self.engine is Engine.HELM else ()
+        return tuple(fields.text(self.spec, name) for name in names)
+
+    @property
+    def sync_options(self) -> list[str]:
+        return list(map(str, fields.items(self.spec, "syncPolicy", "syncOptions")))
+
+    @property
+    def prunes(self) -> bool:
+        return self.spec.get("prune") is not False
+
+    @property
+    def waits(self) -> bool:
+        """Whether Flux calls it ready only once its objects are."""
+        if self.engine is Engine.HELM:
+            return not any(fields.at(self.spec, action, "disableWait") for action in ("install", "upgrade"))
+        return self.spec.get("wait") is True or bool(self.spec.get("healthChecks"))
+
+    @property
+    def depends_on(self) -> list[str]:
+        return [fields.text(entry, "name") for entry in fields.items(self.spec, "dependsOn")]
+
+    def lineage(self) -> Iterator["Unit"]:
+        """Yield this unit, the one that applies its declarer, and so on."""
+        yield self
+        if self.declarer:
+            yield from self.declarer.unit.lineage()
+
+    def __str__(self) -> str:
+        return str(self.declarer or self.build or "plain files")
 
 
 @dataclass(frozen=True, eq=False)
-class Unit:
-    """Objects that are synced together. The unit of those that nothing in the tree claims has no name."""
+class Manifest:
+    """One object in one unit. A file that two units take gives two manifests for each object."""
 
-    engine: Engine
-    name: str = ""
-    namespace: str = ""
-    sync_options: tuple[str, ...] = ()
-    prunes: bool = True
-    waits: bool = False
-    depends_on: tuple[str, ...] = ()
-
-
-class _Source(NamedTuple):
+    document: Document
     unit: Unit
-    path: str
-    recursive: bool
+    # Its unit's route, except for plain files, of which one unit may have several folders.
+    route: Route
+    # Empty when nothing in the tree says.
+    namespace: str
 
+    @classmethod
+    def of(cls, document: Document, unit: Unit, fallback: str) -> "Manifest":
+        overrides = unit.declarer and unit.declarer.group_kind == FLUX_KUSTOMIZATION
+        choices = (unit.namespace, document.namespace) if overrides else (document.namespace, unit.namespace)
+        return cls(document, unit, unit.route, next(filter(None, choices), fallback))
 
-def group_kind(document: Document) -> tuple[str, str]:
-    return document.api_version.rpartition("/")[0], document.kind
+    @cached_property
+    def group_kind(self) -> tuple[str, str]:
+        return self.document.group_kind
 
+    @property
+    def kind(self) -> str:
+        return self.group_kind[1]
 
-def folders_of(documents: Iterable[Document]) -> dict[str, Path]:
-    """Return each file's folder. Standard input gets one that no path can name."""
-    files = {document.file for document in documents}
-    return {file: Path(STDIN) if file == STDIN else Path(file).parent.resolve() for file in files}
+    @property
+    def name(self) -> str:
+        return self.document.name
 
-
-class Units:
-    """Finds the units that take a folder."""
-
-    def __init__(self, documents: Iterable[Document], folders: dict[str, Path], built: set[Path]) -> None:
-        """`built` are the folders with a kustomization, which reaches into those below it."""
-        self._built = built
-        self._sources: dict[Path, list[_Source]] = defaultdict(list)
-        self._depends_on: dict[str, set[str]] = defaultdict(set)
-        self.upstream = cache(self._upstream)
-        self.taking = cache(self._taking)
-        known = {above for folder in set(folders.values()) for above in (folder, *folder.parents)}
-        units: dict[Unit, _Source] = {}
-        for document in documents:
-            for source in _sources(document):
-                units[source.unit] = source
-                self._depends_on[source.unit.name].update(source.unit.depends_on)
-                if folder := _resolve(source.path, folders[document.file], known):
-                    self._sources[folder].append(source)
-        # A lone Application is given beside its own manifests, rendered or copied from its path.
-        self.sole = next(iter(units)) if len(units) == 1 and not self._sources else None
-        if len(units) == 1:
-            self._sources[Path(STDIN)] = list(units.values())
-
-    def _taking(self, folder: Path) -> list[Unit]:
-        """Return, for each engine, the units whose path is nearest above a folder."""
-        units: list[Unit] = []
-        for above in (folder, *folder.parents):
-            settled = {unit.engine for unit in units}
-            units += [
-                source.unit
-                for source in self._sources.get(above, ())
-                if source.unit.engine not in settled
-                and (above == folder or source.recursive or above in self._built)
-            ]
-        return units
-
-    def _upstream(self, unit: Unit) -> set[str]:
-        """Return the names of the Kustomizations that a unit depends on, however indirectly."""
-        found: set[str] = set()
-        pending = list(unit.depends_on)
-        while pending:
-            if (name := pending.pop()) not in found:
-                found.add(name)
-                pending += self._depends_on.get(name, ())
-        return found
-
-
-def _resolve(path: str, start: Path, known: set[Path]) -> Path | None:
-    """Find a path that counts from the root of a repository, which is somewhere above `start`."""
-    relative = os.path.normpath(path.lstrip("/") or ".")
-    for root in (start, *start.parents):
-        if root / relative in known and (relative != "." or (root / ".git").exists()):
-            return root / relative
-    return None
-
-
-def _sources(document: Document) -> Iterator[_Source]:
-    spec = fields.mapping(document.body, "spec")
-    if group_kind(document) == APPLICATION:
-        options = tuple(map(str, fields.items(spec, "syncPolicy", "syncOptions")))
-        unit = Unit(Engine.ARGO, document.name, fields.text(spec, "destination", "namespace"), options)
-        for source in fields.items(spec, "sources") or [spec.get("source")]:
-            if path := fields.text(source, "path"):
-                yield _Source(unit, path, recursive=fields.at(source, "directory", "recurse") is True)
-    elif group_kind(document) == FLUX_KUSTOMIZATION:
-        unit = Unit(
-            Engine.FLUX,
-            document.name,
-            fields.text(spec, "targetNamespace"),
-            prunes=spec.get("prune") is not False,
-            waits=spec.get("wait") is True or bool(spec.get("healthChecks")),
-            depends_on=tuple(fields.text(entry, "name") for entry in fields.items(spec, "dependsOn")),
+    @property
+    def applied(self) -> Document:
+        """The object with its namespace written out."""
+        document = self.document
+        if self.namespace == document.namespace or not isinstance(document.get("metadata"), dict):
+            return document
+        return replace(
+            document, body=fields.merged(document.body, {"metadata": {"namespace": self.namespace}})
         )
-        yield _Source(unit, fields.text(spec, "path"), recursive=True)
+
+    @property
+    def folder(self) -> str:
+        return self.document.file.rpartition("/")[0]
+
+    @property
+    def annotations(self) -> dict[str, Any]:
+        return fields.mapping(self.document.body, "metadata", "annotations")
+
+    @property
+    def engine(self) -> Engine:
+        return self.unit.engine
+
+    @cached_property
+    def position(self) -> Position | None:
+        return engines.position(self.engine, self.annotations)
+
+    @property
+    def guard(self) -> Guard:
+        if not self.unit.prunes:
+            return Guard(prune=True, delete=True)
+        # Flux takes its guard as a label too.
+        labels = (
+            fields.mapping(self.document.body, "metadata", "labels") if self.engine is Engine.FLUX else {}
+        )
+        guard = engines.guard(self.engine, labels | self.annotations, self.unit.sync_options)
+        # Argo CD leaves plain CRDs behind when an application is deleted.
+        return guard._replace(delete=True) if (self.engine, self.group_kind) == (Engine.ARGO, CRD) else guard
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name or fields.text(self.document.body, 'metadata', 'generateName')}"
+
+
+def shared_length(one: Route, other: Route) -> int:
+    """Return how many steps two routes take together."""
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
+
+
+def nearest(candidates: Iterable[Manifest], to: Route, namespace: str) -> Manifest | None:
+    """Of some objects with one name, return the one that a unit in this place and namespace would find."""
+    possible = [
+        each
+        for each in candidates
+        if (each.namespace in (namespace, "") or not namespace)
+        and (each.route[0] in (to[0], "") or not to[0])
+    ]
+    return max(possible, key=lambda each: shared_length(each.route, to), default=None)

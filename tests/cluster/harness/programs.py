@@ -10,9 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.builders import TOOLS
 from tests.cluster.harness.waiting import until
-
-TOOLS = Path(os.environ.get("HOLDFAST_TOOLS", Path.home() / ".cache/holdfast-tools"))
 
 # Below the kernel's range for outgoing connections, in a network that is the run's own.
 _ports = itertools.count(20000)

@@ -4,11 +4,13 @@ import time
 from dataclasses import dataclass
 
 from function.api import manifests, names
+from function.api.claims import parse_claim
 from function.cli import planning
-from function.cli.repository.documents import Document, load
+from function.cli.repository import load
+from function.cli.repository.documents import Document
 from function.cli.simulation import provider
 from function.cli.simulation.cluster import Cluster
-from function.cli.sources import Sources, find
+from function.cli.sources import Source, Sources
 from tests.cluster.harness.objects import dig, ref
 from tests.shared import ROOT
 
@@ -52,7 +54,12 @@ def discover():
             )
             for number, chosen in enumerate(alternatives):
                 name = place.relative_to(EXAMPLES).as_posix() + (f"#{number + 1}" if number else "")
-                yield Example(name, find([*(claims or shop_claims), *chosen]), compositions)
+                yield Example(name, _sources(claims or shop_claims, chosen), compositions)
+
+
+def _sources(claims, environments):
+    unique = {(each.kind, each.namespace, each.name): each for each in claims}
+    return Sources([Source(each, parse_claim(each.body)) for each in unique.values()], environments)
 
 
 def _split(documents):

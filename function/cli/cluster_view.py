@@ -1,0 +1,121 @@
+"""The claims and environments of one cluster, each under the name that it has there."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from function.api import names
+from function.api.claims import Claim
+from function.api.environment import Environment
+from function.cli.repository import clusters
+from function.cli.repository.catalog import ENVIRONMENT, Catalog, is_claim, step_input
+from function.cli.repository.clusters import Cluster
+from function.cli.repository.documents import InputError
+from function.cli.repository.units import Manifest
+from function.cli.simulation.cluster import Ref
+from function.cli.sources import Source, Sources
+
+
+@dataclass
+class ClusterView:
+    """Invalid claims are kept, because a change may be what mends one."""
+
+    catalog: Catalog
+    cluster: Cluster
+    # All that is synced to this cluster and to no other.
+    objects: list[Manifest] = field(default_factory=list)
+    manifests: dict[Ref, Manifest] = field(default_factory=dict)
+    claims: dict[Ref, Claim] = field(default_factory=dict)
+    # Its own and those that its claims take from a folder that clusters share, by kind and name.
+    configs: dict[tuple[str, str], Manifest] = field(default_factory=dict)
+
+    def with_shared(self) -> list[Manifest]:
+        """Return its objects, and those of the folders that it shares with other clusters."""
+        tree = self.catalog.tree
+        around = set(clusters.enclosing(self.cluster, tree.forks))
+        return [each for each in tree.manifests if tree.cluster_of(each) in around]
+
+    def config_of(self, ref: Ref) -> Manifest | None:
+        return self.catalog.config_of(self.manifests[ref])
+
+    def environment_of(self, ref: Ref) -> Environment | None:
+        return self.catalog.environment_of(self.manifests[ref])
+
+    def problems(self, manifest: Manifest) -> list[str]:
+        error = self.catalog.invalid.get(manifest)
+        return [str(problem) for problem in error.problems] if error else []
+
+    def targets(self, ref: Ref) -> dict[Ref, Manifest | None]:
+        """Return the claims that a claim refers to, which may be in a folder that clusters share."""
+        found = {}
+        for version, kind, name, namespace in self.claims[ref].references() if ref in self.claims else ():
+            if version == names.API_VERSION:
+                target = Ref(version, kind, namespace, name)
+                shared = self.catalog.find((names.GROUP, kind), name, self.manifests[ref], namespace)
+                found[target] = self.manifests.get(target, shared)
+        return found
+
+    def sources(self, manifests: Iterable[Manifest]) -> Sources:
+        """Return the valid ones among some claims, with their valid environments, for a simulation."""
+        catalog = self.catalog
+        configs = {each: catalog.config_of(each) for each in manifests if each in catalog.claims}
+        return Sources(
+            [
+                Source(each.document, catalog.claims[each], step_input(config) if config else None)
+                for each, config in configs.items()
+            ],
+            [
+                config.document
+                for config in dict.fromkeys(configs.values())
+                if config in catalog.environments and config and config.group_kind == ENVIRONMENT
+            ],
+        )
+
+
+def by_cluster(catalog: Catalog) -> dict[Cluster, ClusterView]:
+    """Raise `InputError` if a cluster gets one claim or environment twice."""
+    views: dict[Cluster, ClusterView] = {}
+    configs = {each for same in catalog.configs.values() for each in same}
+    twice = []
+    for manifest in catalog.tree.manifests:
+        cluster, first = catalog.tree.cluster_of(manifest), manifest
+        view = views.setdefault(cluster, ClusterView(catalog, cluster))
+        view.objects.append(manifest)
+        if claim := catalog.claims.get(manifest):
+            ref = Ref(names.API_VERSION, claim.kind, claim.namespace, claim.name)
+            first, view.claims[ref] = view.manifests.setdefault(ref, manifest), claim
+        elif is_claim(manifest):
+            ref = Ref(names.API_VERSION, manifest.kind, manifest.namespace, manifest.name)
+            first = view.manifests.setdefault(ref, manifest)
+        elif manifest in configs:
+            first = view.configs.setdefault((manifest.kind, manifest.name), manifest)
+        if first is not manifest:
+            twice.append(f"{manifest.document.where}: {manifest} is also defined at {first.document.where}")
+    if twice:
+        raise InputError("\n".join(twice))
+    for view in views.values():
+        used = filter(None, map(view.config_of, view.claims))
+        view.configs = {(each.kind, each.name): each for each in used} | view.configs
+    return dict(sorted(views.items()))
+
+
+def whole(view: ClusterView) -> Sources:
+    """Return all of a cluster's claims for a simulation. Raise `InputError` with every fault in them."""
+    catalog, faults = view.catalog, []
+    for manifest in (
+        *view.manifests.values(),
+        *filter(None, dict.fromkeys(map(view.config_of, view.claims))),
+    ):
+        if error := catalog.invalid.get(manifest):
+            faults += [f"{manifest.document.where_of(each.path)}: {each}" for each in error.problems]
+        elif (
+            manifest in catalog.claims
+            and not catalog.config_of(manifest)
+            and (rivals := catalog.configs_of(manifest))
+        ):
+            faults.append(
+                f"{rivals[-1].document.where}: {rivals[-1]} is also defined at {rivals[0].document.where}"
+            )
+    if faults:
+        raise InputError("\n".join(dict.fromkeys(faults)))
+    shared = (each for ref in view.claims for each in view.targets(ref).values() if each)
+    return view.sources(dict.fromkeys([*view.manifests.values(), *shared]))

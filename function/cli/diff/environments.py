@@ -1,0 +1,62 @@
+"""Changes to environments, and how many claims each one reaches."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from function.cli.cluster_view import ClusterView
+from function.cli.diff.changes import Action, Change, edits
+from function.cli.diff.rehearsal import Effect
+from function.cli.repository.catalog import ENVIRONMENT, environment_data
+from function.cli.simulation.cluster import Ref
+
+# The kind and name of an EnvironmentConfig, or of a Composition that has an environment inline.
+Key = tuple[str, str]
+
+
+def changes(old: ClusterView, new: ClusterView) -> dict[Key, Change]:
+    return {key: change for key in old.configs | new.configs if (change := _change(old, new, key))}
+
+
+def key_of(old: ClusterView, new: ClusterView, ref: Ref) -> Key | None:
+    """Return the environment that a claim of the new tree has, or else the one that it had."""
+    config = new.config_of(ref) or (old.config_of(ref) if ref in old.claims else None)
+    return (config.kind, config.name) if config else None
+
+
+def count_touched(
+    configs: Mapping[Key, Change], users: Mapping[Ref, Key | None], effects: Mapping[Ref, Effect]
+) -> None:
+    reached: dict[Key | None, list[Effect]] = defaultdict(list)
+    for ref, key in users.items():
+        reached[key].append(effects.get(ref, Effect()))
+    for key, change in configs.items():
+        everyone = change.action is Action.REFUSED
+        stalled = sum(everyone or bool(effect.refusal) for effect in reached[key])
+        changed = sum(not everyone and not effect.refusal and bool(effect.parts) for effect in reached[key])
+        change.claims = len(reached[key])
+        noun = "claim" if change.claims == 1 else "claims"
+        change.notes.append(
+            f"touches {change.claims} {noun} in this tree: {changed} would change, {stalled} would stall"
+        )
+
+
+def _change(old: ClusterView, new: ClusterView, key: Key) -> Change | None:
+    before, after = old.configs.get(key), new.configs.get(key)
+    # One that clusters share does not come or go with this cluster's use of it.
+    if not after:
+        assert before
+        return (
+            None
+            if before not in old.objects and key in new.catalog.configs
+            else Change(Action.DELETE, before.document)
+        )
+    if not before and after not in new.objects:
+        before = next(iter(old.catalog.configs.get(key, ())), None)
+    change = Change(Action.UPDATE if before else Action.CREATE, after.document)
+    if before:
+        field = "data" if after.group_kind == ENVIRONMENT else "input.environment"
+        change.edits += edits(environment_data(before), environment_data(after), field)
+        if not change.edits:
+            return None
+    change.refuse(*new.problems(after))
+    return change

@@ -1,0 +1,64 @@
+"""Hand-written managed resources that hold data and leave the tree, as when one becomes a claim."""
+
+from collections.abc import Iterator
+
+from function.api import names
+from function.api.claims import StorageClaim
+from function.cli.cluster_view import ClusterView
+from function.cli.diff import pruning
+from function.cli.diff.changes import Action, Change
+from function.cli.repository import fields
+from function.cli.repository.units import Manifest
+from function.resources.lifecycle import holds_data, is_namespaced
+
+
+def removals(old: ClusterView, new: ClusterView) -> Iterator[Change]:
+    before, after, cause = _stores(old), _stores(new), pruning.causes(old, new)
+    imports = {each.spec.import_name: each for each in new.claims.values() if isinstance(each, StorageClaim)}
+    for key, was in before.items():
+        why = (
+            (cause(was, after[key]) or (_deletes(was) and pruning.handover(was, after[key])))
+            if key in after
+            else ""
+        )
+        if key in after and not why:
+            continue
+        change = Change(Action.RETAIN, was.document, key[1], notes=[why] if why else [])
+        heir = imports.get(str(was.annotations.get(names.EXTERNAL_NAME) or was.name))
+        if _deletes(was):
+            change.action, change.loses_data = Action.DESTROY, True
+            what = (
+                "it and its data" if holds_data(*was.group_kind) else "it, with any data that its kind holds"
+            )
+            change.notes.append(
+                f"its provider deletes {what}; to keep it, first sync it with managementPolicies: [Observe]"
+            )
+            if heir:
+                change.notes.append(f"{heir.kind} {heir.id} imports it, and would find it gone")
+        else:
+            change.notes.append(
+                f"its data passes to {heir.id}" if heir else "it stays in the cloud, and keeps costing"
+            )
+        if was.guard.prune and not why:
+            change.notes.append("it has a prune guard, so this happens only once someone deletes it")
+        yield change
+
+
+def _stores(view: ClusterView) -> dict[tuple[tuple[str, str], str, str], Manifest]:
+    """A kustomization gives its namespace to cluster-scoped resources too, where it means nothing."""
+    return {
+        (each.group_kind, each.namespace if is_namespaced(each.group_kind[0]) else "", each.name): each
+        for each in view.objects
+        if "forProvider" in fields.mapping(each.document.body, "spec")
+        and holds_data(*each.group_kind) is not False
+    }
+
+
+def _deletes(manifest: Manifest) -> bool:
+    """Decide as Crossplane's runtime does: explicit management policies win over `deletionPolicy`."""
+    policies = manifest.document.get("spec", "managementPolicies")
+    if isinstance(policies, list) and policies != ["*"]:
+        return "Delete" in policies
+    return (
+        is_namespaced(manifest.group_kind[0]) or manifest.document.get("spec", "deletionPolicy") != "Orphan"
+    )

@@ -1,0 +1,66 @@
+"""What to say of the things that could not be seen, and when they stop a command."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+
+from function.api import names
+from function.cli.repository import remote
+from function.cli.repository.discovery import Gap
+
+NO_CLAIMS = f"{names.GROUP}/no-claims"
+
+
+def unmarked(gaps: Iterable[Gap], no_claims: Sequence[str]) -> list[Gap]:
+    """Leave out what the user says has no claims, by pattern or on the object that declares it."""
+    return [gap for gap in gaps if gap.unseen.has_claims or not _is_marked(gap, no_claims)]
+
+
+def touched(old: Sequence[Gap], new: Sequence[Gap], no_claims: Sequence[str]) -> list[Gap]:
+    """Return what a change adds, alters or removes. It cannot excuse itself by adding the mark as well."""
+    before, after = Counter(map(_identity, old)), Counter(map(_identity, new))
+    changed = [
+        gap for gap in (*new, *old) if before[_identity(gap)] != after[_identity(gap)] and not gap.unseen.idle
+    ]
+    unique: dict[Hashable, Gap] = {}
+    for gap in unmarked(changed, no_claims):
+        unique.setdefault(_identity(gap)[:-1], gap)
+    return list(unique.values())
+
+
+def failures(gaps: Iterable[Gap]) -> list[str]:
+    lines = (
+        f"{gap.unit.declarer.document.where}: {gap.unit}: {gap.unseen.reason}"
+        if gap.unit.declarer
+        else gap.unseen.reason
+        for gap in gaps
+        if gap.unseen.failed
+    )
+    return list(dict.fromkeys(lines))
+
+
+def listing(gaps: Iterable[Gap]) -> Iterator[str]:
+    """Yield one line for each address."""
+    unique = {
+        gap.unseen.address: gap.unseen for gap in gaps if not gap.unseen.quiet and not gap.unseen.failed
+    }
+    for address, unseen in sorted(unique.items()):
+        yield f"{'Skipped' if unseen.idle else 'Unseen'} {address}: {unseen.reason.splitlines()[0]}"
+
+
+def remedy(gap: Gap) -> str:
+    unseen = gap.unseen
+    ways = [f"let it be fetched with --fetch '{unseen.address}'"] if unseen.fetchable else []
+    if unseen.has_claims:
+        return f"it shows a claim, so {ways[0] if ways else 'make what it needs readable or fetchable'}"
+    return ", or ".join([*ways, f"if it holds no claims, say so with --no-claims '{unseen.address}'"])
+
+
+def _identity(gap: Gap) -> tuple[str, ...]:
+    unit = gap.unit
+    return unit.route[0], unit.name, unit.namespace, gap.unseen.address, gap.unseen.digest
+
+
+def _is_marked(gap: Gap, patterns: Sequence[str]) -> bool:
+    declarer = gap.unit.declarer
+    annotated = declarer is not None and str(declarer.annotations.get(NO_CLAIMS)).lower() == "true"
+    return annotated or remote.matches(gap.unseen.address, patterns)

@@ -1,0 +1,86 @@
+"""Flux's `${NAME}` variables: filling in those that the repository gives, and living without the others."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from function.cli import yaml_text
+from function.cli.repository import fields
+from function.cli.repository.documents import Document, InputError, loads
+
+_SWITCH = "kustomize.toolkit.fluxcd.io/substitute"
+_VARIABLE = re.compile(r"(?P<escape>\$?)\$\{(?P<name>[A-Za-z_]\w*)(?P<operation>(\$\{[^{}]*\}|[^{}])*)\}")
+# In these fields of a claim, an unknown value is only a name, and the variable's own name can stand for it.
+_NAMES = (
+    "owner",
+    "environment",
+    "storageName",
+    "importName",
+    "bindingName",
+    "passwordSecretRef",
+    "serviceAccount",
+)
+# For these the riskiest value is assumed.
+_ASSUMED = {"deletionPolicy": "Delete", "management": "Full"}
+
+
+def substituted(document: Document, values: Mapping[str, str], *, complete: bool) -> Document:
+    """Fill in an object's variables. Unless the values are `complete`, a default may not be what counts."""
+    switches = [document.get("metadata", place, _SWITCH) for place in ("labels", "annotations")]
+    if "disabled" in switches or not has_unknown(document.body):
+        return document
+    # Flux substitutes in the YAML, which is how `${DAYS}` can become a number.
+    text = _filled(yaml_text.dump([document.body], sort_keys=False), values, complete)
+    try:
+        return replace(document, body=loads(text)[0].body)
+    except InputError as error:
+        raise document.error(f"with its variables filled in, it is {error.problem}") from None
+
+
+def has_unknown(value: Any) -> bool:
+    return "${" in json.dumps(value)
+
+
+def without_unknowns(body: dict[str, Any]) -> dict[str, Any]:
+    """Return a claim whose fields can be checked although some of them are unknown."""
+    spec = {}
+    for key, value in fields.mapping(body, "spec").items():
+        if key in _NAMES or not has_unknown(value):
+            spec[key] = _named(value)
+        elif isinstance(value, list):
+            spec[key] = [item for item in value if not has_unknown(item)]
+        elif key in _ASSUMED:
+            spec[key] = _ASSUMED[key]
+        elif key == "version" and body.get("kind") == "DatabaseClaim":
+            spec[key] = "8.0" if fields.text(body, "spec", "engine") == "mysql" else "16"
+    return {**body, "metadata": _named(body.get("metadata")), "spec": spec}
+
+
+def _named(value: Any) -> Any:
+    return json.loads(
+        _VARIABLE.sub(lambda match: match["name"].lower().replace("_", "-").strip("-"), json.dumps(value))
+    )
+
+
+def _filled(text: str, values: Mapping[str, str], complete: bool) -> str:
+    def filled(match: re.Match[str]) -> str:
+        if match["escape"]:
+            return match[0][1:]
+        value, operation = values.get(match["name"]), match["operation"]
+        if default := re.fullmatch(r":?[-=](.*)", operation, re.DOTALL):
+            known = complete or value is not None
+            return value or _filled(default[1], values, complete) if known else match[0]
+        result = None if value is None else _operated(value, operation)
+        return match[0] if result is None else result
+
+    return _VARIABLE.sub(filled, text)
+
+
+def _operated(value: str, operation: str) -> str | None:
+    if found := re.fullmatch(r"(//?)([^/]+)/(.*)", operation):
+        return value.replace(found[2], found[3], 1 if found[1] == "/" else -1)
+    if found := re.fullmatch(r":([0-9]{1,9})(?::([0-9]{1,9}))?", operation):
+        return value[int(found[1]) :][: int(found[2] or len(value))]
+    return {"": value, "^^": value.upper(), ",,": value.lower()}.get(operation)

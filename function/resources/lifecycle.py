@@ -1,0 +1,90 @@
+"""Which managed resources hold data, by the service in their API group. The table is model-labelled.
+
+Data includes what data cannot be read without, such as keys, and containers that take their contents along.
+"""
+
+# For each provider and service, the kinds that hold data. Its other kinds hold none.
+_TABLE = {
+    "aws": {
+        "backup": "Vault",
+        "cloudformation": "Stack StackSet",
+        "cloudwatchlogs": "Group Stream",
+        "codecommit": "Repository",
+        "cognitoidp": "UserPool User",
+        "docdb": "Cluster ClusterInstance ClusterSnapshot GlobalCluster DBCluster DBInstance",
+        "dynamodb": "Table GlobalTable TableReplica TableItem Backup",
+        "ec2": "EBSVolume EBSSnapshot EBSSnapshotCopy Instance Volume AMI",
+        "ecr": "Repository",
+        "efs": "FileSystem",
+        "eks": "Cluster",
+        "elasticache": "Cluster ReplicationGroup GlobalReplicationGroup ServerlessCache",
+        "elasticsearch": "Domain",
+        "emr": "Cluster",
+        "fsx": "Backup LustreFileSystem OntapFileSystem OntapStorageVirtualMachine WindowsFileSystem",
+        "glacier": "Vault",
+        "kafka": "Cluster ServerlessCluster",
+        "keyspaces": "Keyspace Table",
+        "kinesis": "Stream",
+        "kms": "Key ExternalKey ReplicaKey ReplicaExternalKey",
+        "memorydb": "Cluster Snapshot",
+        "mq": "Broker",
+        "neptune": "Cluster ClusterInstance ClusterSnapshot GlobalCluster DBCluster",
+        "opensearch": "Domain",
+        "organizations": "Account",
+        "qldb": "Ledger",
+        "rds": "Instance Cluster ClusterInstance GlobalCluster Snapshot ClusterSnapshot DBSnapshotCopy "
+        "DBInstance DBCluster",
+        "redshift": "Cluster",
+        "s3": "Bucket DirectoryBucket Object BucketObject ObjectCopy",
+        "secretsmanager": "Secret SecretVersion",
+        "sqs": "Queue",
+        "ssm": "Parameter",
+        "timestreamwrite": "Database Table",
+        **dict.fromkeys(("acm", "autoscaling", "cloudfront", "cloudwatch", "elbv2", "iam", "lambda"), ""),
+        **dict.fromkeys(("apigateway", "apigatewayv2", "ecs", "route53", "sns", "wafv2"), ""),
+    },
+    "gcp": {
+        "alloydb": "Cluster Instance Backup",
+        "artifact": "RegistryRepository",
+        "bigquery": "Dataset Table",
+        "bigtable": "Instance Table",
+        "cloudplatform": "Project Folder",
+        "compute": "Disk RegionDisk Snapshot Image Instance",
+        "container": "Cluster",
+        "filestore": "Instance Backup Snapshot",
+        "kms": "KeyRing CryptoKey CryptoKeyVersion",
+        "pubsub": "Topic Subscription",
+        "redis": "Instance Cluster",
+        "secretmanager": "Secret SecretVersion",
+        "spanner": "Instance Database",
+        "sql": "DatabaseInstance Database",
+        "storage": "Bucket BucketObject",
+        **dict.fromkeys(("cloudrun", "dns", "iam", "monitoring", "servicenetworking"), ""),
+    },
+    "azure": {
+        "azure": "ResourceGroup Subscription",
+        "cache": "RedisCache RedisEnterpriseCluster RedisEnterpriseDatabase",
+        "containerregistry": "Registry",
+        "containerservice": "KubernetesCluster",
+        "dbformysql": "FlexibleServer FlexibleDatabase Server Database",
+        "dbforpostgresql": "FlexibleServer FlexibleServerDatabase Server Database",
+        "keyvault": "Vault Key Secret Certificate",
+        "sql": "MSSQLServer MSSQLDatabase MSSQLManagedInstance MSSQLManagedDatabase",
+        "storage": "Account Container Blob Share Queue Table DataLakeGen2FileSystem",
+        **dict.fromkeys(("authorization", "managedidentity", "network"), ""),
+    },
+    "sql": {"postgresql": "Database Schema", "mysql": "Database", "mssql": "Database"},
+    "helm": {"helm": ""},
+}
+
+
+def holds_data(group: str, kind: str) -> bool | None:
+    """Return None for a service that the table does not know."""
+    words = [word for word in group.split(".") if word != "m"][:-2]
+    kinds = _TABLE.get(words[-1], {}).get(words[0]) if words else None
+    return None if kinds is None else kind in kinds.split()
+
+
+def is_namespaced(group: str) -> bool:
+    """Crossplane's providers mark the API groups of their namespaced kinds with `.m.`."""
+    return "m" in group.split(".")
