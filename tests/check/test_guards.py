@@ -1,28 +1,41 @@
 """What must outlive its removal from Git, and what must not."""
 
-import pytest
+import re
 
+import pytest
+import yaml
+from click.testing import CliRunner
+
+from function.cli.commands.check import command
+from tests.check.releases import KEEP, released
 from tests.check.trees import (
     APPLY_ORDER,
     CONFIRM,
     DELETE_POLICY,
     FLUX_PRUNE,
     GUARD,
-    HOOK,
     OPTIONS,
     application,
     bucket,
     definition,
     environment,
+    findings,
     fixes,
+    flux,
     found,
     identity,
     thing,
     widget,
+    write,
 )
 
 BUCKETS = ("holdfast.fn.crossplane.io", "BucketClaim")
 SKIP = "SkipDryRunOnMissingResource=true"
+
+
+def ways(results):
+    """Return each finding's severity, and what it says would delete the claim."""
+    return [(each["severity"], re.search("guard: (.*) would", each["message"])[1]) for each in results]
 
 
 @pytest.mark.parametrize(("kind", "severity"), [("XRD", "error"), ("CRD", "warning")])
@@ -40,6 +53,7 @@ def test_a_definition_needs_both_halves_of_the_guard(kind, severity, options):
         ("argocd", {OPTIONS: "Delete=confirm , Prune=confirm"}),
         ("argocd", {OPTIONS: "Prune=false", "helm.sh/resource-policy": "keep"}),
         ("flux", {FLUX_PRUNE: "disabled"}),
+        ("flux", {"kustomize.toolkit.fluxcd.io/reconcile": "disabled"}),
         ("component-operator", {DELETE_POLICY: "orphan"}),
     ],
 )
@@ -72,6 +86,73 @@ def test_a_claim_that_only_the_applications_deletion_would_take_is_a_warning():
     assert found(bucket(annotations={OPTIONS: "Prune=false"})) == ["warning claim-guard invoices"]
 
 
+def test_a_guard_on_the_application_alone_is_a_warning_since_only_argo_cd_3_4_reads_it(tmp_path):
+    app = application("shop", "shop", syncPolicy={"syncOptions": ["Prune=false", "Delete=false"]})
+    write(tmp_path, {"app.yaml": [app], "shop/a.yaml": [bucket(annotations={})]})
+
+    (finding,) = findings(paths=[tmp_path])
+
+    assert (finding["severity"], finding["rule"]) == ("warning", "claim-guard")
+    assert finding["message"].endswith("Argo CD before 3.4 ignores the guard on Application shop")
+    assert finding["fix"]["lines"] == [f'{OPTIONS}: "Prune=false,Delete=false"']
+
+
+@pytest.mark.parametrize(
+    ("prune", "policy", "expected"),
+    [
+        (False, "MirrorPrune", []),
+        (False, "Orphan", []),
+        (False, "Delete", [("warning", "deleting its Kustomization")]),
+        (False, "WaitForTermination", [("warning", "deleting its Kustomization")]),
+        (True, "Orphan", [("error", "removing it from Git")]),
+        (True, "MirrorPrune", [("error", "removing it from Git or deleting its Kustomization")]),
+    ],
+)
+def test_a_kustomizations_deletion_policy_counts_apart_from_its_pruning(tmp_path, prune, policy, expected):
+    unit = flux("shop", prune=prune, deletionPolicy=policy)
+    write(tmp_path, {"flux.yaml": [unit], "shop/a.yaml": [bucket(annotations={})]})
+
+    assert ways(findings(paths=[tmp_path])) == expected
+
+
+@pytest.mark.parametrize(
+    ("annotations", "upgrade", "expected"),
+    [
+        (KEEP, {"remediation": {"retries": 3, "strategy": "uninstall"}}, None),
+        ({FLUX_PRUNE: "disabled"}, {}, "removing it from Git or deleting its HelmRelease"),
+        ({"helm.sh/resource-policy": "Keep"}, {}, "removing it from Git"),
+        (
+            {},
+            {"remediation": {"retries": -1, "strategy": "uninstall"}},
+            "removing it from Git, deleting its HelmRelease or any failed upgrade",
+        ),
+        (
+            {},
+            {"remediation": {"remediateLastFailure": True}},
+            "removing it from Git, deleting its HelmRelease or a failed upgrade that adds it",
+        ),
+        (
+            {},
+            {"remediation": {"retries": 3}, "strategy": {"name": "RetryOnFailure"}},
+            "removing it from Git or deleting its HelmRelease",
+        ),
+    ],
+)
+def test_a_claim_in_a_helm_release_needs_helms_guard(tmp_path, builders, annotations, upgrade, expected):
+    write(tmp_path, released(bucket(annotations=annotations), upgrade=upgrade))
+
+    assert ways(findings(paths=[tmp_path])) == ([("error", expected)] if expected else [])
+
+
+def test_helms_output_in_a_pipe_needs_helms_guard_though_it_has_fluxs():
+    text = "# Source: shop/templates/a.yaml\n" + yaml.safe_dump(bucket(annotations={FLUX_PRUNE: "disabled"}))
+
+    result = CliRunner().invoke(command, ["-"], input=f"---\n{text}")
+
+    assert result.exit_code == 1
+    assert 'helm.sh/resource-policy: "keep"' in result.stdout
+
+
 def test_an_unguarded_identity_is_a_warning_since_it_holds_no_data():
     assert found(identity(annotations={})) == ["warning claim-guard checkout"]
 
@@ -92,10 +173,6 @@ def test_the_holdfast_configuration_is_a_definition_of_every_claim():
         "error definition-order platform",
         "error skip-dry-run invoices",
     ]
-
-
-def test_a_claim_that_is_a_hook_is_an_error_whatever_guards_it():
-    assert found(bucket(annotations={**GUARD, HOOK: "PreSync"})) == ["error claim-hook invoices"]
 
 
 def test_an_instance_synced_with_its_xrd_skips_the_dry_run():

@@ -9,6 +9,7 @@ from function.cli.check import (
     conflicts,
     deadlocks,
     definitions,
+    force,
     guards,
     validity,
     waves,
@@ -20,7 +21,7 @@ from function.cli.repository.catalog import Catalog
 from function.cli.repository.tree import Tree
 
 IGNORE = f"{names.GROUP}/check-ignore"
-_FAMILIES = (validity, waves, definitions, workloads, deadlocks, guards, access, conflicts, arming)
+_FAMILIES = (validity, waves, definitions, workloads, deadlocks, guards, force, access, conflicts, arming)
 
 
 def check(tree: Tree, ignore: Collection[Rule] = ()) -> list[Finding]:

@@ -31,6 +31,7 @@ class Rule(StrEnum):
     NAMESPACE_GUARD = "namespace-guard"
     PREVIEW_GUARD = "preview-guard"
     CLAIM_HOOK = "claim-hook"
+    CLAIM_FORCE = "claim-force"
     SKIP_DRY_RUN = "skip-dry-run"
     ACCESS_MISSING = "access-missing"
     ACCESS_REFUSED = "access-refused"

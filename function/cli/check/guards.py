@@ -1,10 +1,11 @@
 """What holds data, or defines what does, must outlive its removal from Git. Previews must not."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from function.api.claims import Claim, StorageClaim
 from function.cli.check.findings import ANNOTATIONS, Finding, Fix, Rule, Severity
-from function.cli.repository import engines
+from function.cli.repository import engines, fields
 from function.cli.repository.catalog import Catalog, defined_by
 from function.cli.repository.engines import ARGO_OPTIONS, SKIP_DRY_RUN, Engine, Guard
 from function.cli.repository.units import CRD, Manifest
@@ -13,9 +14,9 @@ from function.cli.repository.units import CRD, Manifest
 def check(catalog: Catalog) -> Iterator[Finding]:
     holding_data: set[str] = set()
     for manifest, claim in catalog.claims.items():
-        if key := engines.hook_key(manifest.engine, manifest.annotations):
-            yield from _hook(manifest, key)
-        elif catalog.is_preview(manifest):
+        if engines.hook_key(manifest.engine, manifest.annotations):
+            continue  # No guard would save it, which is the finding of claim-hook.
+        if catalog.is_preview(manifest):
             yield from _preview(manifest)
         else:
             yield from _claim(catalog, manifest, claim)
@@ -52,15 +53,44 @@ def _unguarded(catalog: Catalog, manifest: Manifest, rule: Rule, loss: str, grav
     guard = manifest.guard
     if all(guard):
         return
-    path = "deleting its application" if guard.prune else "removing it from Git"
-    message = f"{manifest} has no {manifest.engine.label} prune guard: {path} would {loss}"
+    *others, last = _ways_to_go(manifest)
+    ways = f"{', '.join(others)} or {last}" if others else last
+    message = f"{manifest} has no {manifest.engine.label} prune guard: {ways} would {loss}"
+    on_the_application = engines.argo_guard(manifest.unit.sync_options)
+    if any(on_the_application):
+        message += f"; Argo CD before 3.4 ignores the guard on {manifest.unit}"
+        grave = grave and not on_the_application.prune
     if catalog.tree.guessed and not manifest.unit.name and manifest.engine is not Engine.HELM:
         # Guarded for another engine: perhaps the guess is what is wrong.
-        grave = grave and not any(all(engines.guard(other, manifest.annotations)) for other in Engine)
+        guards = (engines.guard(other, manifest.annotations, manifest.labels) for other in Engine)
+        grave = grave and not any(map(all, guards))
     key = engines.guard_key(manifest.engine, manifest.annotations)
     value = {Engine.FLUX: "disabled", Engine.HELM: "keep", Engine.OPERATOR: "orphan"}.get(manifest.engine)
     fix = Fix.annotate({key: value or _sync_options(catalog, manifest, guard)})
     yield Finding(rule, Severity.error_if(grave), manifest, message, (*ANNOTATIONS, key), fix)
+
+
+def _ways_to_go(manifest: Manifest) -> Iterator[str]:
+    """Name each event that deletes an object which lacks some of its guard."""
+    guard, declarer = manifest.guard, manifest.unit.declarer
+    remedy = _remedy(fields.mapping(manifest.unit.spec, "upgrade"))
+    if not guard.prune:
+        yield "removing it from Git"
+    if not guard.delete:
+        yield f"deleting its {declarer.kind if declarer else 'application'}"
+    if remedy == "uninstall" and not guard.delete:
+        yield "any failed upgrade"
+    if remedy == "rollback" and not guard.prune:
+        yield "a failed upgrade that adds it"
+
+
+def _remedy(upgrade: dict[str, Any]) -> str:
+    """Return what a HelmRelease does about a failed upgrade: `rollback`, `uninstall` or nothing."""
+    remediation = fields.mapping(upgrade, "remediation")
+    remediates = remediation.get("retries") or remediation.get("remediateLastFailure")
+    if not remediates or fields.text(upgrade, "strategy", "name") == "RetryOnFailure":
+        return ""
+    return fields.text(remediation, "strategy") or "rollback"
 
 
 def _preview(manifest: Manifest) -> Iterator[Finding]:
@@ -68,12 +98,6 @@ def _preview(manifest: Manifest) -> Iterator[Finding]:
         message = f"{manifest} is in an ephemeral environment, but its prune guard would outlast the preview"
         path = (*ANNOTATIONS, engines.guard_key(manifest.engine, manifest.annotations))
         yield Finding(Rule.PREVIEW_GUARD, Severity.WARNING, manifest, message, path)
-
-
-def _hook(manifest: Manifest, key: str) -> Iterator[Finding]:
-    if manifest.position:
-        message = f"{manifest} is a hook, so each sync deletes it and makes it again; give it a wave instead"
-        yield Finding(Rule.CLAIM_HOOK, Severity.ERROR, manifest, message, (*ANNOTATIONS, key))
 
 
 def _fails_dry_run(catalog: Catalog, manifest: Manifest) -> bool:

@@ -1,7 +1,7 @@
 """The annotations of Argo CD, Flux, Helm and component-operator, read as each engine reads them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from enum import IntEnum, StrEnum
 from typing import Any, NamedTuple
 
@@ -15,6 +15,9 @@ HELM_HOOK = "helm.sh/hook"
 HELM_WEIGHT = "helm.sh/hook-weight"
 HELM_POLICY = "helm.sh/resource-policy"
 FLUX_PRUNE = "kustomize.toolkit.fluxcd.io/prune"
+FLUX_FORCE = "kustomize.toolkit.fluxcd.io/force"
+FLUX_SSA = "kustomize.toolkit.fluxcd.io/ssa"
+FLUX_RECONCILE = "kustomize.toolkit.fluxcd.io/reconcile"
 # Operators built on component-operator-runtime each put their own name before these.
 OPERATOR = "component-operator.cs.sap.com"
 APPLY_ORDER = "/apply-order"
@@ -122,21 +125,37 @@ class Guard(NamedTuple):
     delete: bool
 
 
-def guard(engine: Engine, annotations: Annotations, sync_options: Iterable[str] = ()) -> Guard:
+def flux_reads(key: str, value: str, *metadata: Annotations) -> bool:
+    """Tell whether a setting has a value. Flux takes it from labels or annotations, in any case."""
+    return any(str(each.get(key)).lower() == value.lower() for each in metadata)
+
+
+def flux_ignores(*metadata: Annotations) -> bool:
+    """Tell whether Flux neither changes an object nor deletes it."""
+    return flux_reads(FLUX_RECONCILE, "disabled", *metadata) or flux_reads(FLUX_SSA, "Ignore", *metadata)
+
+
+def argo_guard(options: Collection[str]) -> Guard:
+    return Guard(
+        prune="Prune=false" in options or "Prune=confirm" in options,
+        delete="Delete=false" in options or "Delete=confirm" in options,
+    )
+
+
+def guard(engine: Engine, annotations: Annotations, labels: Annotations) -> Guard:
+    """Return the guard that an object carries itself."""
     match engine:
         case Engine.ARGO:
-            options = {*words(annotations.get(ARGO_OPTIONS)), *sync_options}
-            return Guard(
-                prune=bool(options & {"Prune=false", "Prune=confirm"}),
-                delete=bool(options & {"Delete=false", "Delete=confirm"})
-                or "keep" in words(annotations.get(HELM_POLICY)),
-            )
+            found = argo_guard(words(annotations.get(ARGO_OPTIONS)))
+            return Guard(found.prune, found.delete or "keep" in words(annotations.get(HELM_POLICY)))
         case Engine.FLUX:
-            disabled = str(annotations.get(FLUX_PRUNE)).lower() == "disabled"
-            return Guard(disabled, disabled)
+            spared = flux_reads(FLUX_PRUNE, "disabled", annotations, labels)
+            spared = spared or flux_ignores(annotations, labels)
+            return Guard(spared, spared)
         case Engine.HELM:
-            kept = str(annotations.get(HELM_POLICY)).lower().strip() == "keep"
-            return Guard(kept, kept)
+            # An upgrade wants the exact word, where an uninstall forgives capitals and spaces.
+            policy = str(annotations.get(HELM_POLICY))
+            return Guard(prune=policy == "keep", delete=policy.lower().strip() == "keep")
         case Engine.OPERATOR:
             policy = str(annotations.get(guard_key(engine, annotations))).lower().replace("-", "")
             return Guard(policy in ("orphan", "orphanonapply"), policy in ("orphan", "orphanondelete"))

@@ -73,8 +73,13 @@ class Unit:
         return list(map(str, fields.items(self.spec, "syncPolicy", "syncOptions")))
 
     @property
-    def prunes(self) -> bool:
-        return self.spec.get("prune") is not False
+    def guard(self) -> Guard:
+        """What a Flux Kustomization spares of all its objects. Argo CD before 3.4 has no such setting."""
+        if self.engine is not Engine.FLUX:
+            return Guard(prune=False, delete=False)
+        keeps = self.spec.get("prune") is False
+        policy = fields.text(self.spec, "deletionPolicy") or "MirrorPrune"
+        return Guard(prune=keeps, delete=keeps if policy == "MirrorPrune" else policy == "Orphan")
 
     @property
     def waits(self) -> bool:
@@ -145,6 +150,10 @@ class Manifest:
         return fields.mapping(self.document.body, "metadata", "annotations")
 
     @property
+    def labels(self) -> dict[str, Any]:
+        return fields.mapping(self.document.body, "metadata", "labels")
+
+    @property
     def engine(self) -> Engine:
         return self.unit.engine
 
@@ -154,15 +163,10 @@ class Manifest:
 
     @property
     def guard(self) -> Guard:
-        if not self.unit.prunes:
-            return Guard(prune=True, delete=True)
-        # Flux takes its guard as a label too.
-        labels = (
-            fields.mapping(self.document.body, "metadata", "labels") if self.engine is Engine.FLUX else {}
-        )
-        guard = engines.guard(self.engine, labels | self.annotations, self.unit.sync_options)
+        own, shared = engines.guard(self.engine, self.annotations, self.labels), self.unit.guard
         # Argo CD leaves plain CRDs behind when an application is deleted.
-        return guard._replace(delete=True) if (self.engine, self.group_kind) == (Engine.ARGO, CRD) else guard
+        left_behind = (self.engine, self.group_kind) == (Engine.ARGO, CRD)
+        return Guard(own.prune or shared.prune, own.delete or shared.delete or left_behind)
 
     def __str__(self) -> str:
         return f"{self.kind} {self.name or fields.text(self.document.body, 'metadata', 'generateName')}"
