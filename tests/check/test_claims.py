@@ -120,11 +120,3 @@ def test_a_claim_is_checked_against_its_environment_when_that_is_given(document,
     (finding,) = findings(environment(namespaces=["shop"]), document)
     assert (finding["rule"], finding["severity"]) == ("claim-invalid", "error")
     assert says in finding["message"]
-
-
-def test_only_the_environments_that_holdfast_would_read_are_checked():
-    assert found(environment(colour="red")) == ["error environment-invalid holdfast"]
-    assert found(environment("other", colour="red")) == []
-    assert found(environment("other", colour="red"), bucket(environment="other")) == [
-        "error environment-invalid other"
-    ]

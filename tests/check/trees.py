@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from function.cli.commands.check import command
 from function.cli.repository import load
 from tests.shared import ROOT
+from tests.world import claims
 
 WAVE = "argocd.argoproj.io/sync-wave"
 HOOK = "argocd.argoproj.io/hook"
@@ -39,6 +40,10 @@ def database(name="orders", *args, **options):
     return claim("DatabaseClaim", name, *args, **{"version": "16", **options})
 
 
+def cache(name="sessions", *args, **options):
+    return claim("CacheClaim", name, *args, **options)
+
+
 def identity(name="checkout", *args, **options):
     return claim("IdentityClaim", name, *args, **options)
 
@@ -51,6 +56,17 @@ def environment(name="holdfast", wave=None, **data):
     (shop,) = load([ROOT / "examples/shop/environment.yaml"])
     data = {**shop.body["data"], "namespaces": ["*"], **data}
     return thing(shop.api_version, shop.kind, name, wave, namespace="", data=data)
+
+
+def on(cloud, name="holdfast", **data):
+    """Return an environment of either cloud that takes every kind of claim."""
+    return claims.environment(cloud, name, **data)
+
+
+def reading(secret, key, **more):
+    """Return a Deployment of a late wave with one key of a Secret in its environment."""
+    variable = {"name": "V", "valueFrom": {"secretKeyRef": {"name": secret, "key": key, **more}}}
+    return deployment(9, container={"env": [variable]})
 
 
 def pod_spec(**fields):

@@ -1,37 +1,54 @@
 """`holdfast check`: the rules, one family a module. Each is a function from a catalog to findings."""
 
 from collections.abc import Collection
+from itertools import chain
 
-from function.api import names
 from function.cli.check import (
     access,
+    annotations,
     arming,
     conflicts,
     deadlocks,
     definitions,
+    environments,
     force,
     guards,
+    provider_fields,
+    refusals,
+    secret_keys,
+    unknowns,
     validity,
     waves,
     workloads,
 )
+from function.cli.check.annotations import IGNORE
 from function.cli.check.findings import Finding, Rule
+from function.cli.check.trials import Trials
 from function.cli.repository import engines
 from function.cli.repository.catalog import Catalog
 from function.cli.repository.tree import Tree
 
-IGNORE = f"{names.GROUP}/check-ignore"
-_FAMILIES = (validity, waves, definitions, workloads, deadlocks, guards, force, access, conflicts, arming)
+_FAMILIES = (
+    *(validity, environments, provider_fields, annotations),
+    *(waves, definitions, workloads, deadlocks),
+    *(guards, force, access, conflicts, arming),
+)
+# These run the function itself, and share what it answers.
+_TRYING = (refusals, secret_keys)
 
 
 def check(tree: Tree, ignore: Collection[Rule] = ()) -> list[Finding]:
     """Return what is wrong with a tree, in the order of files and lines."""
     catalog = Catalog(tree)
+    trials = Trials(catalog)
+    found = chain(
+        *(family.check(catalog) for family in _FAMILIES),
+        *(family.check(catalog, trials) for family in _TRYING),
+    )
     # A folder that several applications sync would otherwise repeat each finding.
     findings = {
         (finding.file, finding.line, finding.rule, finding.message): finding
-        for family in _FAMILIES
-        for finding in family.check(catalog)
+        for finding in map(unknowns.softened, found)
         if finding.rule not in ignore
         and finding.rule not in engines.words(finding.manifest.annotations.get(IGNORE))
     }

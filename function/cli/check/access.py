@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from function.api import names
 from function.api.claims import Access, BucketClaim, Claim, IdentityClaim
 from function.api.errors import suggest
+from function.cli.check import unknowns
 from function.cli.check.findings import Finding, Fix, Rule, Severity
-from function.cli.repository.catalog import Catalog
+from function.cli.repository import fields, variables
+from function.cli.repository.catalog import Catalog, has_unknown
 from function.cli.repository.units import Manifest
 
 # Comparing every missing name with every claim of a huge namespace would take quadratic time.
@@ -19,24 +21,57 @@ def check(catalog: Catalog) -> Iterator[Finding]:
     neighbours: dict[tuple[str, str], list[str]] = defaultdict(list)
     for manifest in catalog.claims:
         neighbours[manifest.kind, manifest.namespace].append(manifest.name)
+    # A claim whose name only the cluster knows may be the one that seems to be missing.
+    nameless = {each.kind for each in catalog.claims if unknowns.in_name(each)}
     for manifest, claim in catalog.claims.items():
-        for number, entry in enumerate(claim.spec.access if isinstance(claim, IdentityClaim) else ()):
+        for number, entry in _entries(manifest, claim):
             path = ("spec", "access", number)
             namespace = entry.namespace or manifest.namespace
-            target = catalog.find((names.GROUP, entry.kind), entry.name, manifest, namespace)
+            target = _target(catalog, manifest, entry)
             named = f"{entry.kind} {namespace}{'/' if namespace else ''}{entry.name}"
             asks = f"{manifest} asks for {named}"
             if target is None:
+                if entry.kind in nameless or has_unknown(manifest, "metadata", "namespace"):
+                    continue
                 hint = suggest(entry.name, neighbours[entry.kind, namespace][:_MOST_SUGGESTIONS])
                 # Another team's bucket is usually in another team's repository.
                 severity = Severity.error_if(namespace == manifest.namespace)
                 message = f"{asks}, which is not among these manifests{hint}"
                 yield Finding(Rule.ACCESS_MISSING, severity, manifest, message, path)
-            elif target in catalog.claims and (
+            elif _can_tell(catalog, manifest, target) and (
                 refusal := _refusal(manifest, claim, entry, catalog.claims[target])
             ):
                 message = f"{asks}, {refusal[0]}"
                 yield Finding(Rule.ACCESS_REFUSED, Severity.ERROR, manifest, message, path, refusal[1])
+
+
+def granting(catalog: Catalog, manifest: Manifest, entry: Access) -> Manifest | None:
+    """Return the claim that an entry names, if it is sure to allow that access."""
+    target = _target(catalog, manifest, entry)
+    if target is None or target not in catalog.claims or (entry.namespace and not manifest.namespace):
+        return None
+    return None if _refusal(manifest, catalog.claims[manifest], entry, catalog.claims[target]) else target
+
+
+def _entries(manifest: Manifest, claim: Claim) -> Iterator[tuple[int, Access]]:
+    """Number the entries as they are written. The parsed claim lacks those with an unknown variable."""
+    written = enumerate(fields.items(manifest.document.body, "spec", "access"))
+    numbers = (number for number, each in written if not variables.has_unknown(each))
+    return zip(numbers, claim.spec.access if isinstance(claim, IdentityClaim) else (), strict=False)
+
+
+def _target(catalog: Catalog, manifest: Manifest, entry: Access) -> Manifest | None:
+    return catalog.find(
+        (names.GROUP, entry.kind), entry.name, manifest, entry.namespace or manifest.namespace
+    )
+
+
+def _can_tell(catalog: Catalog, manifest: Manifest, target: Manifest) -> bool:
+    return target in catalog.claims and not (
+        unknowns.in_spec(manifest, "environment")
+        or unknowns.in_spec(target, "environment", "shareWith")
+        or (manifest.namespace != target.namespace and has_unknown(manifest, "metadata", "namespace"))
+    )
 
 
 def _refusal(manifest: Manifest, claim: Claim, entry: Access, target: Claim) -> tuple[str, Fix | None] | None:

@@ -3,8 +3,9 @@
 from collections.abc import Hashable, Iterator
 
 from function.api.claims import Claim, IdentityClaim, StorageClaim
+from function.cli.check import unknowns
 from function.cli.check.findings import Finding, Fix, Rule, Severity
-from function.cli.repository.catalog import Catalog, handle_of
+from function.cli.repository.catalog import Catalog, handle_of, has_unknown, has_unknown_handle
 from function.cli.repository.units import Manifest
 
 
@@ -19,15 +20,41 @@ def check(catalog: Catalog) -> Iterator[Finding]:
             first = stores.setdefault(store, manifest)
             if _rivals(first, manifest):
                 yield _storage_conflict(manifest, claim, first)
-        if not isinstance(claim, IdentityClaim) or claim.spec.service_account.create:
+        if _makes_handle(manifest, claim):
             first = makers.setdefault((_home(catalog, manifest), *handle_of(claim)), manifest)
             if _rivals(first, manifest):
                 yield _name_taken(manifest, claim, first)
+    yield from _duplicates(catalog)
+
+
+def _duplicates(catalog: Catalog) -> Iterator[Finding]:
+    """Find the claims and environments that one cluster gets twice."""
+    firsts: dict[Hashable, Manifest] = {}
+    homes = {each: _home(catalog, each) for each in catalog.claims}
+    homes |= {each: catalog.tree.cluster_of(each) for same in catalog.configs.values() for each in same}
+    for manifest, home in homes.items():
+        first = firsts.setdefault((home, manifest.kind, manifest.name), manifest)
+        # Two engines may sync one file, as while a team moves from one to the other.
+        if first is not manifest and _where(first) != _where(manifest) and not unknowns.in_name(manifest):
+            message = f"{manifest} is also defined at {first.document.file}:{first.document.line}"
+            yield Finding(Rule.DUPLICATE, Severity.ERROR, manifest, message, ("metadata", "name"))
+
+
+def _makes_handle(manifest: Manifest, claim: Claim) -> bool:
+    """Tell whether a claim is sure to make the Secret or ServiceAccount that `handle_of` names."""
+    if has_unknown_handle(manifest) or has_unknown(manifest, "spec", "serviceAccount", "create"):
+        return False
+    return not isinstance(claim, IdentityClaim) or claim.spec.service_account.create
 
 
 def _home(catalog: Catalog, manifest: Manifest) -> Hashable:
     """Without a namespace, only the objects of one folder are sure to end up in the same one."""
-    return catalog.tree.cluster_of(manifest), manifest.namespace or (manifest.unit, manifest.folder)
+    namespace = "" if has_unknown(manifest, "metadata", "namespace") else manifest.namespace
+    return catalog.tree.cluster_of(manifest), namespace or (
+        manifest.unit,
+        manifest.folder,
+        manifest.namespace,
+    )
 
 
 def _rivals(first: Manifest, second: Manifest) -> bool:
@@ -37,6 +64,10 @@ def _rivals(first: Manifest, second: Manifest) -> bool:
 
 def _store(catalog: Catalog, manifest: Manifest, claim: StorageClaim) -> Hashable:
     spec = claim.spec
+    if unknowns.in_spec(manifest, "environment", "storageName", "importName", "management") or (
+        has_unknown(manifest, "metadata", "name") and not (spec.storage_name or spec.import_name)
+    ):
+        return None
     if spec.import_name:
         return (
             (catalog.tree.cluster_of(manifest), claim.kind, spec.environment, spec.import_name)

@@ -1,30 +1,56 @@
-"""A claim that waits for something in a later wave holds up the very wave it waits for."""
+"""Whatever waits for something that is applied only after it holds up the very thing it waits for."""
 
 from collections.abc import Iterator
 
 from function.api.claims import Claim
 from function.cli.check import waves
-from function.cli.check.findings import Finding
+from function.cli.check.findings import Finding, Rule, Severity
+from function.cli.repository import fields
 from function.cli.repository.catalog import Catalog
-from function.cli.repository.tree import Order
-from function.cli.repository.units import Manifest
+from function.cli.repository.units import FLUX_KUSTOMIZATION, HELM_RELEASE, Manifest
+
+# Where Flux's objects list the Secrets that it must read before it applies anything.
+_INPUTS = {HELM_RELEASE: ("spec", "valuesFrom"), FLUX_KUSTOMIZATION: ("spec", "postBuild", "substituteFrom")}
 
 
 def check(catalog: Catalog) -> Iterator[Finding]:
     tree = catalog.tree
     for manifest, claim in catalog.claims.items():
-        late = [
-            needed
-            for needed in _needs(catalog, manifest, claim)
-            if needed and tree.order(needed, manifest) is Order.AFTER
-        ]
+        late = [each for each in _needs(catalog, manifest, claim) if each and tree.holds_up(manifest, each)]
         if late:
             last = max(late, key=lambda needed: needed.position or ())
             yield waves.deadlock(tree, manifest, last, f"{waves.place(manifest)} needs {waves.place(last)}")
+    for manifest in tree.manifests:
+        if manifest.group_kind in _INPUTS:
+            yield from _unreadable_inputs(catalog, manifest)
 
 
 def _needs(catalog: Catalog, manifest: Manifest, claim: Claim) -> Iterator[Manifest | None]:
     yield catalog.config_of(manifest)
     for api_version, kind, name, namespace in claim.references():
         where = manifest.namespace if namespace == claim.namespace else namespace
-        yield catalog.find((api_version.rpartition("/")[0], kind), name, manifest, where)
+        if kind == "Secret":
+            yield catalog.source_of(name, manifest)
+        elif kind != "ServiceAccount":  # An identity does not wait for one that it does not make.
+            yield catalog.find((api_version.rpartition("/")[0], kind), name, manifest, where)
+
+
+def _unreadable_inputs(catalog: Catalog, declarer: Manifest) -> Iterator[Finding]:
+    tree, path = catalog.tree, _INPUTS[declarer.group_kind]
+    for number, reference in enumerate(fields.items(declarer.document.body, *path)):
+        if fields.text(reference, "kind") != "Secret" or reference.get("optional"):
+            continue
+        secret = fields.text(reference, "name")
+        if not (claim := catalog.maker_of("Secret", secret, declarer)):
+            continue
+        if tree.applies(declarer, claim):
+            why, advice = "it applies itself", f"move the claim to a {declarer.kind} that this one depends on"
+        elif tree.follows(claim, declarer) or tree.holds_up(declarer, claim):
+            why, advice = "is applied only after it", "apply the claim first"
+        else:
+            continue
+        message = (
+            f"{declarer} cannot start without the Secret {secret} of {claim}, which {why}; "
+            f"the first sync would never get there, so {advice}"
+        )
+        yield Finding(Rule.DEADLOCK, Severity.ERROR, declarer, message, (*path, number))

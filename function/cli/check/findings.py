@@ -39,6 +39,13 @@ class Rule(StrEnum):
     NAME_TAKEN = "name-taken"
     CLAIM_INVALID = "claim-invalid"
     ENVIRONMENT_INVALID = "environment-invalid"
+    ENVIRONMENT_MISSING = "environment-missing"
+    PROVIDER_FIELD = "provider-field"
+    ANNOTATION_UNKNOWN = "annotation-unknown"
+    DUPLICATE = "duplicate"
+    SECRET_KEY = "secret-key"
+    PASSWORD_REFUSED = "password-refused"
+    ACCOUNT_ANNOTATION = "account-annotation"
     ARMED = "armed"
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
+from function.cli.check import dependencies
 from function.cli.check.findings import ANNOTATIONS, Finding, Fix, Rule, Severity
 from function.cli.repository import engines
 from function.cli.repository.catalog import Catalog
@@ -34,7 +35,9 @@ def place(manifest: Manifest) -> str:
     """Name an object and when it is applied."""
     if manifest.engine.has_waves:
         return f"{manifest} ({manifest.position})"
-    return f"{manifest} (Kustomization {manifest.unit.name})" if manifest.unit.name else str(manifest)
+    hook = engines.hook_key(manifest.engine, manifest.annotations)
+    where = f"{manifest.annotations[hook]} hook" if hook else "", str(manifest.unit.declarer or "")
+    return f"{manifest} ({', '.join(filter(None, where))})" if any(where) else str(manifest)
 
 
 def move(manifest: Manifest, to: Position) -> Fix:
@@ -53,7 +56,10 @@ def move(manifest: Manifest, to: Position) -> Fix:
 def too_early(rule: Rule, severity: Severity, late: Manifest, early: Manifest, message: str) -> Finding:
     """Report that `late` must come after `early`, with what would make it so."""
     if not late.engine.has_waves:
-        return Finding(rule, severity, late, message, fix=_depend(late, early))
+        if late.unit is early.unit and engines.hook_key(late.engine, late.annotations):
+            path = (*ANNOTATIONS, engines.HELM_HOOK)
+            return Finding(rule, severity, late, message, path, _hook_after(early))
+        return Finding(rule, severity, late, message, fix=dependencies.fix(late, early))
     phase, wave = early.position or Position(Phase.Sync, 0)
     path = (*ANNOTATIONS, engines.wave_key(late.engine, late.annotations))
     if late.position and late.position.phase < phase:
@@ -67,17 +73,18 @@ def deadlock(tree: Tree, waiting: Manifest, needed: Manifest, needs: str) -> Fin
     finding = too_early(
         Rule.DEADLOCK, Severity.error_if(tree.sure_of(needed, waiting)), waiting, needed, message
     )
-    if not waiting.engine.has_waves:
+    if waiting.engine.has_waves:
+        return finding
+    if waiting.unit is not needed.unit:
         return replace(finding, message=f"{message}, so turn their dependsOn round")
-    return finding
+    if engines.hook_key(waiting.engine, waiting.annotations):
+        return finding
+    return replace(finding, message=f"{message}, so make {needed} a plain object of the chart", fix=None)
 
 
-def _depend(late: Manifest, early: Manifest) -> Fix:
-    """Flux has no waves: order comes from one Kustomization waiting for another."""
-    line = f"dependsOn: [{{name: {early.unit.name or 'NAME'}}}]"
-    if late.unit is early.unit:
-        return Fix(f"spec of a new Kustomization for {late}", (line,))
-    if not early.unit.waits:
-        return Fix(f"spec of Kustomization {early.unit.name}", ("wait: true",))
-    names = ", ".join(f"{{name: {name}}}" for name in (*late.unit.depends_on, early.unit.name))
-    return Fix(f"spec of Kustomization {late.unit.name}", (f"dependsOn: [{names}]",))
+def _hook_after(early: Manifest) -> Fix:
+    """Return the annotations that make Helm run a hook after another object of its chart."""
+    values = {engines.HELM_HOOK: "post-install,post-upgrade"}
+    if early.position and early.position.phase is Phase.PostSync:
+        values[engines.HELM_WEIGHT] = str(early.position.wave + 1)
+    return Fix.annotate(values)

@@ -6,7 +6,9 @@ from function.cli.check import waves
 from function.cli.check.findings import Finding, Rule, Severity
 from function.cli.repository import pods
 from function.cli.repository.catalog import Catalog
-from function.cli.repository.tree import Order
+from function.cli.repository.engines import Engine
+from function.cli.repository.tree import Order, Tree
+from function.cli.repository.units import Manifest
 
 
 def check(catalog: Catalog) -> Iterator[Finding]:
@@ -24,9 +26,18 @@ def check(catalog: Catalog) -> Iterator[Finding]:
         claim = max(late, key=lambda claim: (claim.position or (), tree.order(claim, workload).value))
         need = late[claim]
         uses = f"{waves.place(workload)} uses the {need.kind} {need.name} of {waves.place(claim)}"
-        if tree.order(claim, workload) is Order.AFTER:
-            yield waves.deadlock(tree, workload, claim, uses)
-        else:
-            severity = Severity.error_if(tree.sure_of(claim, workload))
-            message = f"{uses}, but does not wait for that claim to be ready"
-            yield waves.too_early(Rule.WORKLOAD_ORDER, severity, workload, claim, message)
+        yield _finding(tree, workload, claim, uses)
+
+
+def _finding(tree: Tree, workload: Manifest, claim: Manifest, uses: str) -> Finding:
+    if tree.holds_up(workload, claim):
+        return waves.deadlock(tree, workload, claim, uses)
+    message = f"{uses}, but does not wait for that claim to be ready"
+    severity = Severity.error_if(tree.sure_of(claim, workload))
+    if tree.order(claim, workload) is Order.AFTER and workload.unit is not claim.unit:
+        # Nothing waits for the workload, so the claim does come. A further dependsOn would close a circle.
+        return Finding(Rule.WORKLOAD_ORDER, severity, workload, f"{message}; turn their dependsOn round")
+    if workload.engine is Engine.HELM and workload.unit is claim.unit:
+        severity = Severity.WARNING
+        message += "; a chart cannot order them, so its pods fail to start until then"
+    return waves.too_early(Rule.WORKLOAD_ORDER, severity, workload, claim, message)

@@ -8,7 +8,8 @@ from function.api import names
 from function.api.claims import CLAIM_KINDS, Claim, IdentityClaim, StorageClaim, parse_claim
 from function.api.environment import Environment, parse_environment, parse_input
 from function.api.errors import InvalidError, Problem
-from function.cli.repository import clusters, fields, variables
+from function.cli.repository import clusters, fields, resemblance, variables
+from function.cli.repository.secret_makers import secrets_of
 from function.cli.repository.tree import Index, Tree
 from function.cli.repository.units import CRD, XRD, Manifest
 from function.engine.arming import arming
@@ -35,15 +36,18 @@ class Catalog:
         # The EnvironmentConfigs that claims may use, and the Compositions that have an environment inline.
         self.configs: dict[tuple[str, str], list[Manifest]] = defaultdict(list)
         self._named, self._made, self._defined = Index(tree), Index(tree), Index(tree)
+        self._secrets = Index(tree)
         for manifest in tree.manifests:
             self._named.add((manifest.group_kind, manifest.name), manifest)
+            for secret in secrets_of(manifest.document):
+                self._secrets.add(secret, manifest)
             for kind in defined_by(manifest):
                 self._defined.add(kind, manifest)
             if is_claim(manifest):
                 self._add_claim(manifest)
         ours = {names.DEFAULT_ENVIRONMENT, *(claim.spec.environment for claim in self.claims.values())}
         for manifest in tree.manifests:
-            if manifest.group_kind == ENVIRONMENT or environment_data(manifest) is not None:
+            if resemblance.is_environment_kind(manifest.kind) or environment_data(manifest) is not None:
                 self._add_environment(manifest, named=manifest.name in ours)
 
     def find(
@@ -54,6 +58,10 @@ class Catalog:
     def maker_of(self, kind: str, name: str, asker: Manifest) -> Manifest | None:
         """Return the claim that a Secret or ServiceAccount of the asker's namespace stands for."""
         return self._made.find((kind, name), asker, asker.namespace)
+
+    def source_of(self, secret: str, asker: Manifest) -> Manifest | None:
+        """Return what makes a Secret of the asker's namespace: itself, an operator's object or a claim."""
+        return self._secrets.find(secret, asker, asker.namespace) or self.maker_of("Secret", secret, asker)
 
     def definition_of(self, manifest: Manifest) -> Manifest | None:
         return self._defined.find(manifest.group_kind, manifest)
@@ -68,10 +76,12 @@ class Catalog:
         """Return the nearest candidates; for a claim that clusters share, those of all the clusters."""
         if has_unknown(manifest, "metadata", "namespace"):
             return []
-        composition = fields.text(manifest.document.body, "spec", "crossplane", "compositionRef", "name")
-        candidates = self.configs.get((COMPOSITION[1], composition)) or self.configs.get(
-            (ENVIRONMENT[1], self.claims[manifest].spec.environment), []
-        )
+        inline = self.configs.get((COMPOSITION[1], composition_of(manifest)))
+        named = self.configs.get((ENVIRONMENT[1], self.claims[manifest].spec.environment), [])
+        return self.within_reach(inline or named, manifest)
+
+    def within_reach(self, candidates: list[Manifest], manifest: Manifest) -> list[Manifest]:
+        """Return the candidates of the nearest cluster that has any, or of all that share an object."""
         around = list(clusters.enclosing(manifest.route, self.tree.forks))
         for cluster in around:
             if found := [each for each in candidates if self.tree.cluster_of(each) == cluster]:
@@ -99,36 +109,67 @@ class Catalog:
 
     def _add_claim(self, manifest: Manifest) -> None:
         body = manifest.applied.body
+        if has_unknown(manifest, "spec", "serviceAccount", "create"):
+            body = fields.merged(body, {"spec": {"serviceAccount": {"create": None}}})
         body = variables.without_unknowns(body) if has_unknown(manifest) else body
         try:
             claim = self.claims[manifest] = parse_claim(body)
         except InvalidError as error:
             self.invalid[manifest] = error
         else:
-            self._made.add(handle_of(claim), manifest)
+            if not has_unknown_handle(manifest):
+                self._made.add(handle_of(claim), manifest)
 
     def _add_environment(self, manifest: Manifest, *, named: bool) -> None:
+        step = _step_with_input(manifest)
+        at = ("spec", "pipeline", step[0], "input") if step else ()
+        problems = [] if step else _mistyped(manifest)
         try:
-            if step := _step_with_input(manifest):
-                if not has_unknown(manifest, "spec", "pipeline") and (
-                    inline := parse_input(step[1]).environment
-                ):
-                    self.environments[manifest] = inline
-            elif not has_unknown(manifest, "data"):
-                self.environments[manifest] = parse_environment(manifest.document.get("data"))
-        except InvalidError as error:
-            if not step and not named:
-                return  # Other functions read EnvironmentConfigs too, in shapes of their own.
-            at = ("spec", "pipeline", step[0], "input") if step else ()
-            self.invalid[manifest] = InvalidError(
-                [Problem((*at, *each.path), each.message) for each in error.problems]
+            found = (
+                parse_input(step[1]).environment if step else parse_environment(manifest.document.get("data"))
             )
-        self.configs[manifest.kind, manifest.name].append(manifest)
+        except InvalidError as error:
+            found = None
+            problems += [Problem((*at, *each.path), each.message) for each in error.problems]
+        if problems and not step and not resemblance.is_environment(manifest.document, named=named):
+            return  # Other functions read EnvironmentConfigs too, in shapes of their own.
+        if certain := [each for each in problems if not _is_about_unknown(manifest, each)]:
+            self.invalid[manifest] = InvalidError(certain)
+        elif found and not has_unknown(manifest, *(("spec", "pipeline") if step else ("data",))):
+            self.environments[manifest] = found
+        self.configs[manifest.kind if step else ENVIRONMENT[1], manifest.name].append(manifest)
 
 
 def has_unknown(manifest: Manifest, *path: str) -> bool:
     """Tell whether a field has a Flux variable whose value only the cluster knows."""
     return manifest.unit.has_unknowns and variables.has_unknown(manifest.applied.get(*path))
+
+
+def has_unknown_handle(claim: Manifest) -> bool:
+    """Tell whether only the cluster knows the name of a claim's Secret or ServiceAccount."""
+    for path in (("spec", "bindingName"), ("spec", "serviceAccount", "name")):
+        if claim.document.get(*path):
+            return has_unknown(claim, *path)
+    return has_unknown(claim, "metadata", "name")
+
+
+def composition_of(claim: Manifest) -> str:
+    return fields.text(claim.document.body, "spec", "crossplane", "compositionRef", "name")
+
+
+def _is_about_unknown(config: Manifest, problem: Problem) -> bool:
+    value: Any = config.document.body
+    for step in problem.path:
+        value = (
+            value[step] if isinstance(value, list) and isinstance(step, int) else fields.at(value, str(step))
+        )
+    return config.unit.has_unknowns and variables.has_unknown([problem.path, value])
+
+
+def _mistyped(config: Manifest) -> list[Problem]:
+    wanted = {"apiVersion": names.ENVIRONMENT_API_VERSION, "kind": names.ENVIRONMENT_KIND}
+    body = config.document.body
+    return [Problem((key,), f"must be {value}") for key, value in wanted.items() if body[key] != value]
 
 
 def step_input(config: Manifest) -> dict[str, Any] | None:
@@ -141,6 +182,12 @@ def environment_data(config: Manifest) -> Any:
     if config.group_kind == ENVIRONMENT:
         return config.document.get("data")
     return fields.at(step_input(config), "environment")
+
+
+def environment_path(config: Manifest) -> tuple[str | int, ...]:
+    """Return where `environment_data` is written."""
+    step = _step_with_input(config)
+    return ("spec", "pipeline", step[0], "input", "environment") if step else ("data",)
 
 
 def _step_with_input(manifest: Manifest) -> tuple[int, dict[str, Any]] | None:
@@ -169,10 +216,7 @@ def fresh_scope(claim: Claim, environment: Environment | None) -> Scope[Any]:
 
 def is_claim(manifest: Manifest) -> bool:
     """Tell what was meant as a claim, so that a slip in its kind or group is reported, not passed over."""
-    group, kind = manifest.group_kind
-    if group == names.GROUP:
-        return kind != "Input"
-    return kind in CLAIM_KINDS and "holdfast" in manifest.document.api_version.lower()
+    return resemblance.is_claim_type(manifest.document.api_version, manifest.kind)
 
 
 def handle_of(claim: Claim) -> tuple[str, str]:

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from function.cli.repository import fields
 
+Path = tuple[str | int, ...]
+
 # Pods, then everything that embeds a pod template (Deployment, Job, Rollout, Knative Service), then CronJob.
 _POD_SPECS = (("spec",), ("spec", "template", "spec"), ("spec", "jobTemplate", "spec", "template", "spec"))
 
@@ -14,22 +16,52 @@ class Need(NamedTuple):
     name: str
 
 
+class KeyUse(NamedTuple):
+    """One key of a Secret, and the field that names it."""
+
+    secret: str
+    key: str
+    path: Path
+
+
 def needs(body: dict[str, Any]) -> list[Need]:
     """Return each ServiceAccount and Secret that the object's pods name, once."""
-    specs = (fields.mapping(body, *path) for path in _POD_SPECS)
-    found = (need for spec in specs if fields.items(spec, "containers") for need in _needs(spec))
-    return list(dict.fromkeys(need for need in found if need.name))
+    found = []
+    for path, spec in _pod_specs(body):
+        account = fields.text(spec, "serviceAccountName") or fields.text(spec, "serviceAccount") or "default"
+        found.append(Need("ServiceAccount", account))
+        found += [Need("Secret", name) for _, name, _ in _secret_references(path, spec) if name]
+    return list(dict.fromkeys(found))
 
 
-def _needs(spec: dict[str, Any]) -> Iterator[Need]:
-    account = fields.text(spec, "serviceAccountName") or fields.text(spec, "serviceAccount") or "default"
-    yield Need("ServiceAccount", account)
-    for container in fields.items(spec, "initContainers") + fields.items(spec, "containers"):
-        for variable in fields.items(container, "env"):
-            yield Need("Secret", fields.text(variable, "valueFrom", "secretKeyRef", "name"))
-        for source in fields.items(container, "envFrom"):
-            yield Need("Secret", fields.text(source, "secretRef", "name"))
-    for volume in fields.items(spec, "volumes"):
-        yield Need("Secret", fields.text(volume, "secret", "secretName"))
-        for source in fields.items(volume, "projected", "sources"):
-            yield Need("Secret", fields.text(source, "secret", "name"))
+def required_keys(body: dict[str, Any]) -> Iterator[KeyUse]:
+    """Yield each key without which the kubelet would not start the object's pods."""
+    for pod_path, spec in _pod_specs(body):
+        for path, name, reference in _secret_references(pod_path, spec):
+            if name and not reference.get("optional"):
+                for at, holder in [(path, reference), *_entries(path, reference, "items")]:
+                    if key := fields.text(holder, "key"):
+                        yield KeyUse(name, key, (*at, "key"))
+
+
+def _pod_specs(body: dict[str, Any]) -> Iterator[tuple[Path, dict[str, Any]]]:
+    specs = ((path, fields.mapping(body, *path)) for path in _POD_SPECS)
+    return ((path, spec) for path, spec in specs if fields.items(spec, "containers"))
+
+
+def _secret_references(path: Path, spec: dict[str, Any]) -> Iterator[tuple[Path, str, dict[str, Any]]]:
+    """Yield the place, the Secret's name and the whole of each reference."""
+
+    def reference(at: Path, holder: Any, *steps: str, name: str = "name") -> tuple[Path, str, dict[str, Any]]:
+        return (*at, *steps), fields.text(holder, *steps, name), fields.mapping(holder, *steps)
+
+    for at, container in [*_entries(path, spec, "initContainers"), *_entries(path, spec, "containers")]:
+        yield from (reference(*each, "valueFrom", "secretKeyRef") for each in _entries(at, container, "env"))
+        yield from (reference(*each, "secretRef") for each in _entries(at, container, "envFrom"))
+    for at, volume in _entries(path, spec, "volumes"):
+        yield reference(at, volume, "secret", name="secretName")
+        yield from (reference(*each, "secret") for each in _entries(at, volume, "projected", "sources"))
+
+
+def _entries(path: Path, holder: Any, *steps: str) -> list[tuple[Path, Any]]:
+    return [((*path, *steps, number), each) for number, each in enumerate(fields.items(holder, *steps))]

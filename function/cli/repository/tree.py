@@ -6,6 +6,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from functools import cache
 
+from function.api import names
 from function.cli.repository import clusters, engines, units
 from function.cli.repository.clusters import Cluster
 from function.cli.repository.discovery import Found, Roles
@@ -43,6 +44,8 @@ class Tree:
         """Return when `first` is ready, against when `second` is applied."""
         if first.position is None or second.position is None:
             return Order.UNKNOWN
+        if _may_be_for_reference(first) and first.document.file != second.document.file:
+            return Order.UNKNOWN
         if first.unit is second.unit:
             if first.position == second.position:
                 return Order.TOGETHER
@@ -60,9 +63,31 @@ class Tree:
         if unit is not second.unit:
             # Kustomizations that know nothing of each other may be on different clusters.
             return self.order(first, second) is Order.AFTER
+        if _may_be_for_reference(first):
+            return False
         if unit.declarer or unit.doubtful:
             return not unit.doubtful
         return bool(unit.build) or first.folder == second.folder or unit.engine is not Engine.FLUX
+
+    def holds_up(self, first: Manifest, second: Manifest) -> bool:
+        """Tell whether `second` is not applied until `first` is ready. Flux can be told not to wait."""
+        if self.order(second, first) is not Order.AFTER:
+            return False
+        if first.unit is not second.unit:
+            return bool(self._awaited(first.unit, second.unit))
+        # Helm always waits for a hook, but for plain objects only if its release does.
+        is_hook = engines.hook_key(first.engine, first.annotations) is not None
+        return first.engine is not Engine.HELM or is_hook or first.unit.waits
+
+    def applies(self, declarer: Manifest, manifest: Manifest) -> bool:
+        """Tell whether a Kustomization or HelmRelease applies an object, however indirectly."""
+        above = (unit.declarer for unit in manifest.unit.lineage())
+        return any(each and each.document is declarer.document for each in above)
+
+    def follows(self, manifest: Manifest, declarer: Manifest) -> bool:
+        """Tell whether an object is applied only once a Kustomization or HelmRelease is ready."""
+        key = declarer.group_kind, declarer.name
+        return any(key in self._upstream(unit) for unit in manifest.unit.lineage())
 
     def _awaited(self, first: Unit, second: Unit) -> bool | None:
         """Tell whether `second` waits for the objects of `first`; None if it does not even start after it."""
@@ -122,6 +147,21 @@ class Index:
         yield "in", enclosing[0]
 
 
+def _may_be_for_reference(manifest: Manifest) -> bool:
+    """An environment is often given only so that claims can be checked. One that is synced has a wave."""
+    return (
+        manifest.kind == names.ENVIRONMENT_KIND
+        and not (manifest.unit.declarer or manifest.unit.build)
+        and engines.wave_key(manifest.engine, manifest.annotations) not in manifest.annotations
+        and engines.hook_key(manifest.engine, manifest.annotations) is None
+    )
+
+
+def _installs_holdfast(manifest: Manifest) -> bool:
+    """Holdfast's own chart is a release of its own, even where its output is given along with an app."""
+    return manifest.labels.get("app.kubernetes.io/name") == "holdfast"
+
+
 def _with_plain_files_together(manifests: Sequence[Manifest], engine: Engine | None) -> list[Manifest]:
     """Undeclared plain files are one sync. Where other units are declared, each folder is at most one."""
     declarers = [each for each in manifests if each.group_kind in units.DECLARERS]
@@ -139,7 +179,8 @@ def _with_plain_files_together(manifests: Sequence[Manifest], engine: Engine | N
             unit.has_unknowns = guess is Engine.FLUX
             if not unit.build:
                 key = unit.engine, unit.doubtful, manifest.folder if doubtful else unit.route[0]
-                manifest = replace(manifest, unit=shared.setdefault(key, replace(unit)))
+                sync = shared.setdefault((key, _installs_holdfast(manifest)), replace(unit))
+                manifest = replace(manifest, unit=sync)
         together.append(manifest)
     return together
 

@@ -1,0 +1,43 @@
+"""A claim must name an environment that its cluster has."""
+
+from collections.abc import Iterator
+
+from function.api import names
+from function.api.errors import suggest
+from function.cli.check import unknowns
+from function.cli.check.findings import Finding, Rule, Severity
+from function.cli.repository.catalog import Catalog, composition_of, has_unknown
+from function.cli.repository.clusters import Cluster
+from function.cli.repository.units import Manifest
+
+
+def check(catalog: Catalog) -> Iterator[Finding]:
+    offered: dict[Cluster, list[Manifest]] = {}
+    for manifest, claim in catalog.claims.items():
+        if catalog.configs_of(manifest) or _only_the_cluster_knows(manifest):
+            continue
+        if (cluster := catalog.tree.cluster_of(manifest)) not in offered:
+            offered[cluster] = _offered(catalog, manifest)
+        # With none at all, they are in the platform team's repository.
+        if not offered[cluster] or any(map(unknowns.in_name, offered[cluster])):
+            continue
+        wanted, there = claim.spec.environment, sorted(each.name for each in offered[cluster])
+        hint = suggest(wanted, there)
+        message = (
+            f"{manifest} is in the environment {wanted}, but these manifests give its cluster only "
+            f"{', '.join(there[:5])}{' and others' if there[5:] else ''}{hint}"
+        )
+        # An unseen chart, or a Composition of the user's own, may bring the environment.
+        elsewhere = catalog.tree.gaps or composition_of(manifest)
+        severity = Severity.error_if(bool(hint) or not elsewhere)
+        yield Finding(Rule.ENVIRONMENT_MISSING, severity, manifest, message, ("spec", "environment"))
+
+
+def _only_the_cluster_knows(claim: Manifest) -> bool:
+    return unknowns.in_spec(claim, "environment", "crossplane") or has_unknown(claim, "metadata", "namespace")
+
+
+def _offered(catalog: Catalog, claim: Manifest) -> list[Manifest]:
+    """Return one EnvironmentConfig for each name that a claim could use."""
+    named = (same for (kind, _), same in catalog.configs.items() if kind == names.ENVIRONMENT_KIND)
+    return [found[0] for same in named if (found := catalog.within_reach(same, claim))]

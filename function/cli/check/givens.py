@@ -1,0 +1,54 @@
+"""The user's own objects that the function reads, where the manifests show them as the cluster will."""
+
+import base64
+import re
+
+from function.api.claims import CacheClaim, Claim, DatabaseClaim, IdentityClaim, SecretKeyRef
+from function.api.environment import Environment
+from function.cli.check import unknowns
+from function.cli.pipeline import Object
+from function.cli.repository import fields
+from function.cli.repository.catalog import Catalog, has_unknown
+from function.cli.repository.units import Manifest
+from function.cli.simulation import provider
+
+# What SOPS, Flux, envsubst, vals, Bank-Vaults and Argo CD's Vault plug-in replace on the way to the cluster.
+_PLACEHOLDER = re.compile(r"ENC\[|\$\{\w+[^(]*\}|<[^<>]+>|^ref\+|^(>>)?vault:|\{\{")
+
+
+def of(catalog: Catalog, manifest: Manifest, claim: Claim, environment: Environment) -> Object | None:
+    """Return a claim's password Secret, or the ServiceAccount that it does not make itself."""
+    if isinstance(claim, CacheClaim | DatabaseClaim) and (ref := claim.spec.password_secret_ref):
+        secret = catalog.find(("", "Secret"), ref.name, manifest, manifest.namespace)
+        if secret and not unknowns.in_spec(manifest, "passwordSecretRef"):
+            return _password(secret, ref, claim.namespace)
+    if isinstance(claim, IdentityClaim) and not claim.spec.service_account.create:
+        account = catalog.find(
+            ("", "ServiceAccount"), claim.service_account_name, manifest, manifest.namespace
+        )
+        # The annotation has a hash of the claim's namespace and name, and of a preview's UID.
+        foreseeable = manifest.namespace and not environment.ephemeral and not unknowns.in_name(manifest)
+        if account and foreseeable and not unknowns.in_spec(manifest, "serviceAccount"):
+            return _account(account, claim.namespace)
+    return None
+
+
+def _password(secret: Manifest, ref: SecretKeyRef, namespace: str) -> Object | None:
+    body = secret.document.body
+    try:
+        password = fields.text(body, "stringData", ref.key) or (
+            base64.b64decode(fields.text(body, "data", ref.key).replace("\n", ""), validate=True).decode()
+        )
+    except ValueError:
+        return None
+    # A controller may fill in a key that is not there.
+    if not password or "sops" in body or _PLACEHOLDER.search(password):
+        return None
+    return provider.secret(namespace, ref.name, {ref.key: password})
+
+
+def _account(account: Manifest, namespace: str) -> Object | None:
+    if has_unknown(account, "metadata", "annotations") or _PLACEHOLDER.search(str(account.annotations)):
+        return None
+    metadata = {"name": account.name, "namespace": namespace, "annotations": account.annotations}
+    return {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}

@@ -1,0 +1,74 @@
+"""The environments in which claims are tried: those of the manifests, and a made-up one for each cloud."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from function import wire
+from function.api import names
+from function.api.environment import Environment, parse_environment
+from function.cli.repository import fields
+from function.cli.repository.catalog import step_input
+from function.cli.repository.documents import Document
+from function.cli.repository.units import Manifest
+from function.engine import inputs
+from function.engine.blueprint import HoldError
+from function.engine.observed import Observed
+from function.engine.request import Fetcher, Request
+
+_NETWORK = {"subnetGroup": "any", "securityGroupIds": ["sg-0"]}
+# Enough for every kind of storage claim.
+_MADE_UP: dict[str, dict[str, Any]] = {
+    "aws": {"accountId": "111122223333", "region": "us-east-1", "database": _NETWORK, "cache": _NETWORK},
+    "gcp": {
+        "project": "any-project",
+        "projectNumber": "1",
+        "region": "us-central1",
+        "network": "projects/any-project/global/networks/any",
+    },
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """An environment, and how the function gets it: from an EnvironmentConfig, or in its step's Input."""
+
+    environment: Environment
+    config: Document
+    step_input: dict[str, Any] | None = None
+
+    @classmethod
+    def of(cls, config: Manifest, environment: Environment) -> "Setting":
+        return cls(environment, config.document, step_input(config))
+
+    def for_any_namespace(self) -> "Setting":
+        """Return the setting for claims whose namespace only the release will choose."""
+        opened = {"namespaces": ["*"]}
+        environment = self.environment.model_copy(update=opened)
+        if self.step_input:
+            return Setting(environment, self.config, fields.merged(self.step_input, {"environment": opened}))
+        body = fields.merged(self.config.body, {"data": opened})
+        return Setting(environment, replace(self.config, body=body))
+
+    def refusal(self) -> str:
+        """Return why the function would refuse this environment to every claim, if it would."""
+        given = wire.ObservedStruct(wire.as_struct(self.step_input or self.config.body))
+        request = Request(
+            Observed({}), {}, now=0, input=given if self.step_input else None, look_up=lambda _: [given]
+        )
+        name = names.DEFAULT_ENVIRONMENT if self.step_input else self.config.name
+        try:
+            inputs.find_environment(name, request, Fetcher(request))
+        except HoldError as error:
+            return error.message
+        return ""
+
+
+@cache
+def made_up() -> list[Setting]:
+    found = []
+    for cloud, section in _MADE_UP.items():
+        data = {"name": "any", cloud: section}
+        config = Document({"metadata": {"name": names.DEFAULT_ENVIRONMENT}, "data": data}, "", 0)
+        found.append(Setting(parse_environment(data), config))
+    return found

@@ -1,0 +1,95 @@
+"""Asks the real function what becomes of claims, and asks only once for claims that are alike."""
+
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+from function.api.claims import Claim, IdentityClaim
+from function.cli.check import access, givens, settings, unknowns
+from function.cli.check.cases import Case, Result
+from function.cli.check.settings import Setting
+from function.cli.repository import fields
+from function.cli.repository.catalog import Catalog, has_unknown
+from function.cli.repository.units import Manifest
+
+# A variable in one of these fields is left out or stood in for without making the claim any worse.
+# In any other, the stand-in itself might be what the function refuses.
+_HARMLESS = (
+    *("owner", "tags", "storageName", "bindingName", "passwordSecretRef", "deletionPolicy"),
+    *("serviceAccount", "access", "permissionSets", "shareWith", "expireAfterDays", "backupRetentionDays"),
+)
+# What a made-up environment might refuse although the real one would not.
+_ENVIRONMENTS_OWN = ("environment", "size", "storageGB")
+
+
+class Trials:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        # Why the function would refuse an environment to every claim.
+        self.refused: dict[Manifest, str] = {}
+        # By config, and by whether the claim's namespace is known.
+        self._settings: dict[tuple[Manifest, bool], Setting] = {}
+        for config, environment in catalog.environments.items():
+            setting = Setting.of(config, environment)
+            if refusal := setting.refusal():
+                self.refused[config] = refusal
+            else:
+                self._settings[config, True] = setting
+                self._settings[config, False] = setting.for_any_namespace()
+        self._by_shape: dict[Hashable, Result] = {}
+        self._exact: dict[Hashable, Result] = {}
+        self._results: dict[Manifest, dict[Manifest, Result]] = {}
+
+    def in_own_environments(self, manifest: Manifest) -> dict[Manifest, Result]:
+        """Try a claim in its environment; one that clusters share, in each of theirs."""
+        if manifest not in self._results:
+            configs = self._catalog.configs_of(manifest) if _can_be_tried(manifest) else []
+            self._results[manifest] = {
+                config: self._answer(self._case(manifest, self._catalog.claims[manifest], setting))
+                for config in configs
+                if (setting := self._settings.get((config, bool(manifest.namespace))))
+            }
+        return self._results[manifest]
+
+    def on_every_cloud(self, manifest: Manifest) -> Iterator[Result]:
+        """Try a storage claim whose environment is not known."""
+        claim = self._catalog.claims[manifest]
+        spec = claim.spec.model_dump(by_alias=True, exclude_none=True, exclude_unset=True)
+        plain = type(claim.spec).model_validate({k: v for k, v in spec.items() if k not in _ENVIRONMENTS_OWN})
+        return (self._answer(Case(_with(claim, spec=plain), each)) for each in settings.made_up())
+
+    def _case(self, manifest: Manifest, claim: Claim, setting: Setting) -> Case:
+        """Leave out the `access` entries that other findings are about, or they would hide the rest."""
+        given = givens.of(self._catalog, manifest, claim, setting.environment)
+        if not isinstance(claim, IdentityClaim):
+            return Case(claim, setting, given=given)
+        entries, targets = [], []
+        for entry in claim.spec.access:
+            if (target := access.granting(self._catalog, manifest, entry)) and _can_be_tried(target):
+                store = self._catalog.claims[target]
+                metadata = _with(store.metadata, namespace=entry.namespace or claim.namespace)
+                case = Case(_with(store, metadata=metadata), setting)
+                if not self._answer(case).reason:
+                    entries.append(entry)
+                    targets.append(case)
+        return Case(_with(claim, spec=_with(claim.spec, access=entries)), setting, tuple(targets), given)
+
+    def _answer(self, case: Case) -> Result:
+        if case.shape not in self._by_shape:
+            self._by_shape[case.shape] = self._run(case)
+        # The words of a refusal name the claim, so another claim's would not do.
+        return self._run(case) if self._by_shape[case.shape].reason else self._by_shape[case.shape]
+
+    def _run(self, case: Case) -> Result:
+        if case.identity not in self._exact:
+            self._exact[case.identity] = case.run([self._run(each) for each in case.targets])
+        return self._exact[case.identity]
+
+
+def _can_be_tried(claim: Manifest) -> bool:
+    if not has_unknown(claim, "spec"):
+        return True
+    return not unknowns.in_spec(claim, *(fields.mapping(claim.document.body, "spec").keys() - _HARMLESS))
+
+
+def _with(model: Any, **changes: Any) -> Any:
+    return model.model_copy(update=changes)
