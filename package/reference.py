@@ -20,7 +20,10 @@ descriptions below. The API server refuses an edit to a field that **cannot chan
 ```yaml
 apiVersion: {api_version}
 kind: BucketClaim
-metadata: {{name: invoices, namespace: shop}}
+metadata:
+  name: invoices
+  namespace: shop
+  annotations: {{argocd.argoproj.io/sync-options: "Prune=false,Delete=false"}}
 spec: {{owner: payments}}
 ```
 
