@@ -7,7 +7,7 @@ from function.api import names
 from function.api.claims import Claim
 from function.api.environment import Environment
 from function.cli.repository import clusters
-from function.cli.repository.catalog import ENVIRONMENT, Catalog, is_claim, step_input
+from function.cli.repository.catalog import ENVIRONMENT, Catalog, fresh_scope, is_claim, step_input
 from function.cli.repository.clusters import Cluster
 from function.cli.repository.documents import InputError
 from function.cli.repository.units import Manifest
@@ -39,6 +39,10 @@ class ClusterView:
 
     def environment_of(self, ref: Ref) -> Environment | None:
         return self.catalog.environment_of(self.manifests[ref])
+
+    def observes(self, ref: Ref) -> bool:
+        """Tell whether the cluster has a claim, and that claim writes nothing to its store."""
+        return ref in self.claims and fresh_scope(self.claims[ref], self.environment_of(ref)).observing
 
     def problems(self, manifest: Manifest) -> list[str]:
         error = self.catalog.invalid.get(manifest)
@@ -88,7 +92,10 @@ def by_cluster(catalog: Catalog) -> dict[Cluster, ClusterView]:
             first = view.manifests.setdefault(ref, manifest)
         elif manifest in configs:
             first = view.configs.setdefault((manifest.kind, manifest.name), manifest)
-        if first is not manifest:
+        # Two engines may sync one file, as while a team moves from one to the other.
+        if first is not manifest and (
+            first.unit is manifest.unit or first.document.where != manifest.document.where
+        ):
             twice.append(f"{manifest.document.where}: {manifest} is also defined at {first.document.where}")
     if twice:
         raise InputError("\n".join(twice))
@@ -112,8 +119,9 @@ def whole(view: ClusterView) -> Sources:
             and not catalog.config_of(manifest)
             and (rivals := catalog.configs_of(manifest))
         ):
+            first, last = rivals[0].document.where, rivals[-1].document.where
             faults.append(
-                f"{rivals[-1].document.where}: {rivals[-1]} is also defined at {rivals[0].document.where}"
+                f"{last}: {rivals[-1]} is also defined at {first}; give only one with shared claims"
             )
     if faults:
         raise InputError("\n".join(dict.fromkeys(faults)))

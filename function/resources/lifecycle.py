@@ -20,7 +20,8 @@ _TABLE = {
         "elasticache": "Cluster ReplicationGroup GlobalReplicationGroup ServerlessCache",
         "elasticsearch": "Domain",
         "emr": "Cluster",
-        "fsx": "Backup LustreFileSystem OntapFileSystem OntapStorageVirtualMachine WindowsFileSystem",
+        "fsx": "Backup FileSystem LustreFileSystem OntapFileSystem OntapStorageVirtualMachine "
+        "WindowsFileSystem",
         "glacier": "Vault",
         "kafka": "Cluster ServerlessCluster",
         "keyspaces": "Keyspace Table",
@@ -28,7 +29,7 @@ _TABLE = {
         "kms": "Key ExternalKey ReplicaKey ReplicaExternalKey",
         "memorydb": "Cluster Snapshot",
         "mq": "Broker",
-        "neptune": "Cluster ClusterInstance ClusterSnapshot GlobalCluster DBCluster",
+        "neptune": "Cluster ClusterInstance ClusterSnapshot GlobalCluster DBCluster DBInstance",
         "opensearch": "Domain",
         "organizations": "Account",
         "qldb": "Ledger",

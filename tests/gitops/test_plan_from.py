@@ -243,9 +243,9 @@ def test_markdown_keeps_what_people_wrote_as_text_in_its_cell(run):
 
 
 @pytest.mark.parametrize(
-    ("new", "options", "says"),
-    [([bucket(), bucket()], [], "also defined at"), ([bucket()], ["--output", "yaml"], "not yaml")],
+    ("new", "options", "says", "code"),
+    [([bucket(), bucket()], [], "also defined at", 1), ([bucket()], ["--output", "yaml"], "not yaml", 64)],
 )
-def test_bad_input_never_exits_with_the_code_for_lost_data(run, new, options, says):
+def test_bad_input_never_exits_with_the_code_for_lost_data(run, new, options, says, code):
     result = run([], new, *options)
-    assert (result.exit_code, says in result.stderr) == (1, True)
+    assert (result.exit_code, says in result.stderr) == (code, True)

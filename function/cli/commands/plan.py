@@ -47,7 +47,9 @@ def command(
     """
     options = repository.Options(namespace, fetch=fetch, no_claims=no_claims)
     if old_paths and output not in FORMATS:
-        raise InputError(f"--from takes --output {' or '.join(FORMATS)}, not {output}")
+        raise click.UsageError(f"--from takes --output {' or '.join(FORMATS)}, not {output}")
+    if "-" in old_paths and "-" in paths:
+        raise click.UsageError("standard input can be only one of the two trees")
     old, new = repository.read_change(old_paths, paths, options)
     if not old_paths and not any(map(is_claim, new.manifests)):
         raise InputError(f"no claims in {', '.join(paths)}")

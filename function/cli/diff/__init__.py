@@ -82,7 +82,7 @@ def _in_cluster(old: ClusterView, new: ClusterView, unseen: set[str]) -> list[Ch
     )
     for ref, effect in effects.items():
         claims[ref].parts = effect.parts
-        claims[ref].notes += effect.losses
+        claims[ref].notes += effect.lost
         claims[ref].refuse(*filter(None, [effect.refusal]))
     environments.count_touched(configs, users, effects)
 

@@ -27,6 +27,8 @@ def handover(was: Manifest, now: Manifest) -> str:
     units = was.unit, now.unit
     if any(unit.piped for unit in units) or was.guard.prune or not (was.unit.declarer or was.unit.build):
         return ""
+    if not (was.unit.declarer or now.unit.declarer or now.unit.build) and was.route == now.route:
+        return ""  # The same folder, without its kustomization.
     if (str(was.unit), was.unit.release) == (str(now.unit), now.unit.release):
         return ""
     return f"it moves from {was.unit} to {now.unit} with no prune guard, so the first may delete it"

@@ -1,19 +1,24 @@
 """Plays a change through on a cluster in memory, so that the real function says what it would do."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from function.api import names
 from function.api.claims import Claim, IdentityClaim
+from function.api.reasons import Reason
 from function.cli import planning
 from function.cli.cluster_view import ClusterView
+from function.cli.diff import losses
 from function.cli.diff.changes import Action, PartChange
 from function.cli.pipeline import Object
 from function.cli.repository.units import Manifest
 from function.cli.simulation import provider
 from function.cli.simulation.cluster import Cluster, Ref, ref_of
+from function.cli.simulation.direct import DirectCluster
 from function.cli.sources import Sources
+
+_UNCONFIRMED = (Reason.EXPIRY_NOT_CONFIRMED, Reason.UPGRADE_NOT_CONFIRMED, Reason.TAKEOVER_NOT_CONFIRMED)
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,7 @@ class Effect:
     refusal: str = ""
     parts: list[PartChange] = field(default_factory=list)
     # What its pods can no longer count on.
-    losses: list[str] = field(default_factory=list)
+    lost: list[str] = field(default_factory=list)
 
 
 class _Part(NamedTuple):
@@ -31,9 +36,7 @@ class _Part(NamedTuple):
     digest: str
     # What becomes of it in the cloud when the claim no longer has it.
     fate: Action
-    # For a Secret: its name and keys.
-    name: str
-    keys: tuple[str, ...]
+    offer: losses.Offer | None
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ def rehearse(
     casts = _cast(old, refs), _cast(new, refs)
     known = {ref for cast in casts for ref in cast}
     before_sources, after_sources = _sources(old, casts[0], known), _sources(new, casts[1], known)
-    cluster = Cluster()
+    cluster = DirectCluster()
 
     # An environment that only the new tree has may well have been there before, in another repository.
     environments = [*after_sources.environments, *before_sources.environments]
@@ -70,7 +73,12 @@ def rehearse(
         cluster,
         replace(after_sources, claims=[each for each in after_sources.claims if each.ref not in frozen]),
     )
-    return {ref: _effect(before[ref], _state(cluster, ref), new.claims[ref]) for ref in refs}
+    effects = {ref: _effect(before[ref], _state(cluster, ref)) for ref in refs}
+    # The store of a claim that only observed is made up here, and so is what it would lose.
+    return {
+        ref: Effect() if old.observes(ref) and effect.refusal.startswith(_UNCONFIRMED) else effect
+        for ref, effect in effects.items()
+    }
 
 
 def _cast(view: ClusterView, refs: Collection[Ref]) -> dict[Ref, Manifest]:
@@ -114,46 +122,20 @@ def _state(cluster: Cluster, ref: Ref) -> _State:
 
 def _part(part: Object) -> _Part:
     deletes = "Delete" in part.get("spec", {}).get("managementPolicies", ["Delete"])
-    metadata = part["metadata"]
-    digest = metadata["annotations"].get(names.DIGEST, "")
-    return _Part(
-        part["kind"],
-        digest,
-        Action.DELETE if deletes else Action.RETAIN,
-        metadata["name"],
-        tuple(part.get("data", ())),
-    )
+    digest = part["metadata"]["annotations"].get(names.DIGEST, "")
+    return _Part(part["kind"], digest, Action.DELETE if deletes else Action.RETAIN, losses.offer_of(part))
 
 
-def _effect(before: _State, after: _State, claim: Claim) -> Effect:
+def _effect(before: _State, after: _State) -> Effect:
     parts = [
         PartChange(part.fate, part.kind, key) for key, part in before.parts.items() if key not in after.parts
     ]
     if after.stalled and after.stalled != before.stalled:
         return Effect(after.stalled, parts)
-    losses = [*_lost_keys(before, after), *_lost_grants(parts, after, claim)]
+    lost = list(losses.between(*([part.offer for part in each.parts.values()] for each in (before, after))))
     parts += [
         PartChange(Action.UPDATE if key in before.parts else Action.CREATE, part.kind, key)
         for key, part in after.parts.items()
         if part != before.parts.get(key)
     ]
-    return Effect(parts=parts, losses=losses)
-
-
-def _lost_keys(before: _State, after: _State) -> Iterator[str]:
-    kept = {part.name: part.keys for part in after.parts.values() if part.kind == "Secret"}
-    for part in before.parts.values():
-        if lost := [key for key in part.keys if key not in kept.get(part.name, ())]:
-            yield (
-                f"the Secret {part.name} loses {', '.join(lost)}"
-                if part.name in kept
-                else f"the Secret {part.name} goes"
-            )
-
-
-def _lost_grants(gone: list[PartChange], after: _State, claim: Claim) -> Iterator[str]:
-    """A grant's key ends in a hash of its content, so one that only changes keeps the rest of its key."""
-    kept = {key.rpartition("/")[0] for key in after.parts}
-    if isinstance(claim, IdentityClaim):
-        lost = dict.fromkeys(part.key.rpartition("/")[0] for part in gone)
-        yield from (f"it loses the grant {grant}" for grant in lost if grant and grant not in kept)
+    return Effect(parts=parts, lost=lost)

@@ -26,7 +26,7 @@ def predecessors(old: ClusterView, new: ClusterView, gone: Mapping[Ref, str]) ->
     """Return, for each new claim that names the store of an old one, that old one."""
     storage = {ref: claim for ref, claim in old.claims.items() if isinstance(claim, StorageClaim)}
     # Of several that name one store, it is the one that goes, or else the one that writes.
-    ordered = sorted(storage, key=lambda ref: (ref in gone, not fresh_scope(storage[ref], None).observing))
+    ordered = sorted(storage, key=lambda ref: (ref in gone, not old.observes(ref)))
     holders = {_store(storage[ref]): ref for ref in ordered}
     return {
         ref: holders[_store(claim)]
@@ -86,7 +86,7 @@ def _fate(change: Change, old: ClusterView, new: ClusterView, ref: Ref, heir: St
     change.action = Action.RETAIN
     if heir:
         change.notes.append(f"its data passes to {heir.id}")
-    elif fresh_scope(claim, environment).observing:
+    elif old.observes(ref):
         change.notes.append("it only observed its store, which stays as it is")
     else:
         change.loses_data = True

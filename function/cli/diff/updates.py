@@ -11,7 +11,7 @@ from function.api.claims import CacheClaim, Claim, IdentityClaim, StorageClaim
 from function.cli.cluster_view import ClusterView
 from function.cli.diff import pruning
 from function.cli.diff.changes import Action, Change, edits
-from function.cli.repository.catalog import fresh_scope, has_unknown
+from function.cli.repository.catalog import has_unknown
 from function.cli.simulation.cluster import Ref
 from function.engine import irreversible
 
@@ -47,8 +47,8 @@ def written(old: ClusterView, new: ClusterView, ref: Ref, earlier: Ref | None) -
         change.refuse(*_immutables(before, after, renamed=earlier is not None))
     if change.action is Action.REFUSED:
         return change
-    if isinstance(after, StorageClaim) and not _observes(new, ref):
-        _irreversible(change, before, after, observed=_observes(old, was))
+    if isinstance(after, StorageClaim) and not new.observes(ref):
+        _irreversible(change, before, after, observed=old.observes(was))
     was_armed = before is not None and old.catalog.is_armed(old.manifests[was])
     if new.catalog.is_armed(manifest) and not was_armed and not new.catalog.is_preview(manifest):
         change.notes.append("it becomes armed: from now on, deleting the claim destroys its data")
@@ -85,10 +85,6 @@ def _immutables(before: Claim, after: Claim, *, renamed: bool) -> Iterator[str]:
         fixed = field.json_schema_extra == IMMUTABLE and not (renamed and name in _NAMING)
         if fixed and getattr(before.spec, name) != getattr(after.spec, name):
             yield f"spec.{field.alias} cannot change once the {'store' if renamed else 'claim'} exists"
-
-
-def _observes(view: ClusterView, ref: Ref) -> bool:
-    return ref in view.claims and fresh_scope(view.claims[ref], view.environment_of(ref)).observing
 
 
 def _irreversible(change: Change, before: Claim | None, after: StorageClaim, *, observed: bool) -> None:

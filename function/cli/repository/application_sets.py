@@ -51,7 +51,7 @@ def build(manifest: Manifest, around: Surroundings) -> Built:
                     "its template is not wholly understood", partial, spec.get("templatePatch")
                 )
             for guessed in _guesses(partial, around):
-                body = _finished(_filled(partial, guessed), "-".join(guessed.values()))
+                body = _finished(_filled(partial, guessed), "-".join(filter(None, guessed.values())))
                 built.documents.append(replace(manifest.document, body=body))
             if len(built.documents) > MAX_APPLICATIONS:
                 raise InputError(f"it generates more than the limit of {MAX_APPLICATIONS} Applications")
@@ -187,8 +187,10 @@ def _guesses(template: dict[str, Any], around: Surroundings) -> list[Parameters]
             ),
         ):
             literals, names = (pieces := _EXPRESSION.split(os.path.normpath(path)))[::2], pieces[1::2]
-            shape = re.compile("([^/]+)".join(map(re.escape, literals)))
-            for top in around.tops if names and literals[0] and not path.startswith("..") else ():
+            shape = re.compile("([^/]*)".join(map(re.escape, literals)))
+            for top in (
+                around.tops if names and "".join(literals).strip("/") and not path.startswith("..") else ()
+            ):
                 for each in top.checkout.matching(top.folder, "*".join(literals)):
                     if match := shape.fullmatch(str(each.relative_to(top.folder))):
                         for name, value in zip(names, match.groups(), strict=True):

@@ -24,11 +24,11 @@ class Unseen:
     has_claims: bool = False
     # It is not worth a line until a change touches it.
     quiet: bool = False
-    # No cluster gets it, so no change can touch it.
+    # No claim depends on it, so no change can touch it.
     idle: bool = False
     fetchable: bool = False
-    # For a failure: the program was there, and refused.
-    ran: bool = False
+    # For a failure: it might build if somebody gave it values, as to a chart or to a project's skeleton.
+    may_lack_values: bool = False
 
     def given(self, *inputs: object) -> "Unseen":
         """Return it as depending on some more inputs."""

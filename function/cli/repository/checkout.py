@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from function.cli.repository import git
-from function.cli.repository.documents import InputError, decode, read_bytes
+from function.cli.repository.documents import InputError, TemplateError, decode, is_template, read_bytes
 from function.cli.repository.yaml_stream import YamlError, parse
 
 # Links can make a small tree endless.
@@ -31,9 +31,10 @@ class Text(NamedTuple):
     def values(self) -> list[Any]:
         """Return each YAML document."""
         try:
-            return [value for _, value, _ in parse(self.content)]
+            return [value for _, value, _ in parse(self.content, listings=False)]
         except YamlError as error:
-            raise InputError(str(error), self.file, error.line) from None
+            kind = TemplateError if is_template(self.content, error.line) else InputError
+            raise kind(str(error), self.file, error.line) from None
 
     def mapping(self) -> dict[str, Any]:
         """Return the first YAML document, which must be a mapping."""
@@ -51,6 +52,8 @@ class Checkout:
     # What stands before a path from the root in messages. Without it, paths count from `shown_from`.
     label: str = ""
     shown_from: Path | None = None
+    # For files that are copies: the names of their originals.
+    names: Mapping[Path, str] = field(default_factory=dict)
     # The work tree that has this repository's history and remotes.
     history: Path | None = None
     # What Git ignores reaches no cluster, so no listing shows it.
@@ -61,7 +64,9 @@ class Checkout:
 
     @classmethod
     def of_work_tree(cls, top: Path, shown_from: Path | None) -> "Checkout":
-        return cls(top, "", shown_from, top, git.ignored(top), git.submodules(top))
+        return cls(
+            top, shown_from=shown_from, history=top, ignored=git.ignored(top), submodules=git.submodules(top)
+        )
 
     @classmethod
     def of_commit(cls, top: Path, commit: str, label: str, scratch: Path) -> "Checkout":
@@ -74,7 +79,7 @@ class Checkout:
     def name(self, path: Path) -> str:
         """Return a path as the user would write it."""
         if self.label:
-            return self.label + self.address(path)
+            return self.names.get(Path(os.path.normpath(path))) or self.label + self.address(path)
         return os.path.relpath(path, self.shown_from) if self.shown_from else os.path.normpath(path)
 
     def address(self, path: Path) -> str:
@@ -102,7 +107,7 @@ class Checkout:
 
     def read(self, path: Path) -> bytes:
         if not self.is_file(path):
-            raise InputError("no such file", self.name(path))
+            raise (TemplateError if "{{" in path.name else InputError)("no such file", self.name(path))
         return read_bytes(str(path), self.name(path))
 
     def text(self, path: Path) -> Text:
@@ -166,7 +171,7 @@ class Checkout:
 
 def _fits(parts: Sequence[str], pattern: Sequence[str]) -> bool:
     if not parts or not pattern:
-        return not parts and not pattern
+        return not parts and set(pattern) <= {"**"}
     if pattern[0] == "**":
         return _fits(parts, pattern[1:]) or _fits(parts[1:], pattern)
     return fnmatchcase(parts[0], pattern[0]) and _fits(parts[1:], pattern[1:])

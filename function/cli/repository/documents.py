@@ -119,7 +119,7 @@ def loads(text: str, file: str = "<text>", *, only_objects: bool = True) -> list
     try:
         return list(_documents(text, file, only_objects))
     except InputError as error:
-        if _is_template(text, error.line):
+        if is_template(text, error.line):
             raise TemplateError("this is a template, not YAML; render it first", file, error.line) from None
         raise
 
@@ -141,7 +141,7 @@ def _where(file: str, line: int, index: int) -> str:
     return file + (f":{line}" if line else "") + (f" (document {index})" if index else "")
 
 
-def _is_template(text: str, line: int) -> bool:
+def is_template(text: str, line: int) -> bool:
     """Look only where reading failed: alert rules and the like hold `{{` in perfectly good strings."""
     return bool(_TEMPLATE.search("\n".join(text.splitlines()[max(line - 2, 0) : line])))
 
@@ -170,7 +170,7 @@ def decode(data: bytes, file: str) -> str:
 
 def _documents(text: str, file: str, only_objects: bool) -> Iterator[Document]:
     try:
-        for index, value, place in parse(text):
+        for index, value, place in parse(text, listings=only_objects):
             yield from _objects(value, file, index, place, only_objects)
     except YamlError as error:
         raise InputError(str(error), file, error.line, error.document) from None

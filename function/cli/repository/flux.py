@@ -1,27 +1,19 @@
 """What Flux makes of a Kustomization and of a HelmRelease."""
 
 import base64
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pathspec import GitIgnoreSpec
-
-from function.cli.repository import fields, helm, kustomize, plain, variables
+from function.cli.repository import fields, flux_sources, helm, kustomize, plain, variables
 from function.cli.repository.built import Built, Unseen, shows_claims
 from function.cli.repository.checkout import Checkout, Text
 from function.cli.repository.documents import Document
-from function.cli.repository.surroundings import Source, Surroundings, Top
+from function.cli.repository.surroundings import Surroundings
 from function.cli.repository.units import Manifest, Unit
 
 _KUSTOMIZE_FIELDS = ("namePrefix", "nameSuffix", "patches", "components")
-# What Flux leaves out of a source that has no `ignore` of its own, as far as it could be a manifest.
-_IGNORED = (
-    ".github/\n.circleci/\n.travis.yml\n.gitlab-ci.yml\n.drone.yml\n.goreleaser.yml\n.sops.yaml\n.flux.yaml"
-)
 
 
 def destination(declarer: Manifest) -> str:
@@ -51,7 +43,7 @@ def build_kustomization(unit: Unit, declarer: Manifest, around: Surroundings) ->
             built.add(plain.read(checkout, file))
         return built
 
-    built = _from_source(
+    built = flux_sources.build(
         declarer, fields.at(spec, "sourceRef"), path, around, build, lambda each: each.given(changes)
     )
     built.documents = [_with_metadata(each, spec) for each in built.documents]
@@ -60,8 +52,10 @@ def build_kustomization(unit: Unit, declarer: Manifest, around: Surroundings) ->
             variables.substituted(each, values, complete=not hidden) for each in built.documents
         ]
         built.unseen = [each.given(fields.at(spec, "postBuild")) for each in built.unseen]
-    if any(variables.has_unknown(each.body) and shows_claims(each.api_version) for each in built.documents):
-        built.unseen += [replace(each, quiet=True) for each in hidden]
+    in_claims = any(
+        variables.has_unknown(each.body) and shows_claims(each.api_version) for each in built.documents
+    )
+    built.unseen += [replace(each, quiet=True, idle=not in_claims) for each in hidden]
     return built
 
 
@@ -92,14 +86,14 @@ def _chart(declarer: Manifest, release: helm.Release, around: Surroundings) -> B
     spec = fields.mapping(declarer.document.body, "spec")
     chart, asker = fields.mapping(spec, "chart", "spec"), declarer
     if fields.text(spec, "chartRef", "kind") == "HelmChart" and (
-        found := _find(spec["chartRef"], declarer, around)
+        found := flux_sources.find(spec["chartRef"], declarer, around)
     ):
         chart, asker = fields.mapping(found.document.body, "spec"), found
     reference = chart.get("sourceRef") or spec.get("chartRef")
     name, files = fields.text(chart, "chart"), list(map(str, fields.items(chart, "valuesFiles")))
     release.defaults = not files
 
-    if fields.text(reference, "kind") in ("GitRepository", "Bucket"):
+    if fields.text(reference, "kind") in ("GitRepository", "Bucket", "ExternalArtifact"):
 
         def build(checkout: Checkout, top: Path) -> Built:
             paths = [top / each.lstrip("/") for each in files]
@@ -109,12 +103,12 @@ def _chart(declarer: Manifest, release: helm.Release, around: Surroundings) -> B
             built.used.update(map(checkout.real, paths))
             return built
 
-        return _from_source(
+        return flux_sources.build(
             asker, reference, name, around, build, lambda each: helm.unrendered(each.given(files), release)
         )
 
     release.inner_values = files
-    if not (source := _find(reference, asker, around)):
+    if not (source := flux_sources.find(reference, asker, around)):
         address = "/".join(
             filter(None, [fields.text(reference, "kind"), fields.text(reference, "name"), name])
         )
@@ -124,65 +118,10 @@ def _chart(declarer: Manifest, release: helm.Release, around: Surroundings) -> B
         return Built(unseen=[helm.unrendered(unseen, release)])
     url = fields.text(source.document.body, "spec", "url")
     built = helm.build_remote(
-        around.tools, url, name, str(chart.get("version") or _revision(source)), release
+        around.tools, url, name, str(chart.get("version") or flux_sources.revision(source)), release
     )
     built.unseen = [each.given(source.document.get("spec", "ref")) for each in built.unseen]
     return built
-
-
-def _from_source(
-    asker: Manifest,
-    reference: Any,
-    path: str,
-    around: Surroundings,
-    build: Callable[[Checkout, Path], Built],
-    unread: Callable[[Unseen], Unseen],
-) -> Built:
-    found = _find(reference, asker, around)
-    spec = fields.mapping(found.document.body, "spec") if found else {}
-    # `flux bootstrap` gives this name to the repository that it is run on.
-    url = "" if fields.text(reference, "name") == "flux-system" else fields.text(spec, "url")
-    revision = _revision(found) if found and (url or found.kind == "GitRepository") else ""
-
-    def from_top(top: Top) -> Built:
-        return build(replace(top.checkout, lacks=_ignoring(top, spec.get("ignore"))), top.folder)
-
-    return around.build(Source(url, revision, path), from_top, unread)
-
-
-def _find(reference: Any, asker: Manifest, around: Surroundings) -> Manifest | None:
-    kind, name, namespace = (fields.text(reference, key) for key in ("kind", "name", "namespace"))
-    return around.find(kind, name, namespace, asker)
-
-
-def _revision(source: Manifest) -> str:
-    ref = fields.mapping(source.document.body, "spec", "ref")
-    chosen = next((ref[key] for key in ("commit", "name", "semver", "tag", "branch") if ref.get(key)), "")
-    return str(chosen).removeprefix("refs/heads/")
-
-
-def _ignoring(top: Top, own_rules: Any) -> Callable[[Path], bool]:
-    """Return a test for the files that `.sourceignore`, or a source's `ignore`, keeps from the cluster."""
-
-    @cache
-    def rules(folder: Path) -> GitIgnoreSpec:
-        file = folder / ".sourceignore"
-        lines = top.checkout.text(file).content.splitlines() if top.checkout.is_file(file) else []
-        if folder == top.folder:
-            lines = (
-                [*lines, *own_rules.splitlines()]
-                if isinstance(own_rules, str)
-                else [*_IGNORED.split(), *lines]
-            )
-        return GitIgnoreSpec.from_lines(lines)
-
-    def lacks(path: Path) -> bool:
-        path = top.checkout.real(path.parent) / path.name
-        folders = (folder for folder in path.parents if folder.is_relative_to(top.folder))
-        verdicts = (rules(folder).check_file(path.relative_to(folder)).include for folder in folders)
-        return next((verdict for verdict in verdicts if verdict is not None), False)
-
-    return lacks
 
 
 def _listing(checkout: Checkout, top: Path) -> list[Path]:
@@ -236,7 +175,7 @@ def _add_values_from(release: helm.Release, declarer: Manifest, around: Surround
 
 def _data(reference: Any, asker: Manifest, around: Surroundings) -> dict[str, str] | Unseen:
     """Return the content of a ConfigMap or a Secret, if the repository has it in the clear."""
-    found = _find(reference, asker, around)
+    found = flux_sources.find(reference, asker, around)
     body = found.document.body if found else {}
     if found and "sops" not in body:
         data = {key: str(value) for key, value in fields.mapping(body, "data").items()}

@@ -28,13 +28,15 @@ def touched(old: Sequence[Gap], new: Sequence[Gap], no_claims: Sequence[str]) ->
 
 
 def failures(gaps: Iterable[Gap]) -> list[str]:
-    lines = (
-        f"{gap.unit.declarer.document.where}: {gap.unit}: {gap.unseen.reason}"
-        if gap.unit.declarer
-        else gap.unseen.reason
-        for gap in gaps
-        if gap.unseen.failed
-    )
+    lines = []
+    for unit, unseen in (gap for gap in gaps if gap.unseen.failed):
+        declared = f"{unit.declarer.document.where}: {unit}: " if unit.declarer else ""
+        way_out = (
+            ""
+            if unseen.has_claims
+            else f"\n  If it holds no claims, --no-claims '{unseen.address}' leaves it out."
+        )
+        lines.append(f"{declared}{unseen.reason}{way_out}")
     return list(dict.fromkeys(lines))
 
 

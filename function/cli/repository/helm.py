@@ -98,7 +98,7 @@ def build(tools: Tools, checkout: Checkout, folder: Path, release: Release) -> B
             address,
             f"{checkout.name(folder)}: {error.message}",
             failed=not excused,
-            ran=ran,
+            may_lack_values=ran,
             has_claims=shows_claims(copy.files, release.inputs()),
         )
         copy.built.unseen.append(unseen.given(sorted(copy.files.items()), release.inputs()))

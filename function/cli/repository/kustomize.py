@@ -8,6 +8,7 @@ import json
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -16,7 +17,7 @@ from typing import Any
 from function.cli.repository import fields, helm, origins, remote
 from function.cli.repository.built import Built, Unseen, shows_claims
 from function.cli.repository.checkout import Checkout, Text
-from function.cli.repository.documents import Document, InputError, loads
+from function.cli.repository.documents import Document, InputError, TemplateError, loads
 from function.cli.repository.programs import ProgramError
 from function.cli.repository.tools import Tools
 
@@ -57,8 +58,10 @@ def file_in(checkout: Checkout, folder: Path) -> Path | None:
 
 
 def is_component(checkout: Checkout, folder: Path) -> bool:
-    file = file_in(checkout, folder)
-    return bool(file and _spelled(checkout.text(file).mapping()).get("kind") == "Component")
+    with suppress(InputError):
+        file = file_in(checkout, folder)
+        return bool(file and _spelled(checkout.text(file).mapping()).get("kind") == "Component")
+    return False
 
 
 def build(
@@ -98,7 +101,11 @@ def _build(tools: Tools, address: str, name: str, copy: Callable[["_Stage"], str
         excused = stage.lacks_base and isinstance(error, ProgramError)
         files = list(stage.files.values())
         unseen = Unseen(
-            address, f"{name}: {error.message}", failed=not excused, has_claims=shows_claims(files)
+            address,
+            f"{name}: {error.message}",
+            failed=not excused,
+            has_claims=shows_claims(files),
+            may_lack_values=isinstance(error, TemplateError),
         )
         stage.built.unseen.append(unseen.given(files))
     return stage.built

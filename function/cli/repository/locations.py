@@ -37,18 +37,22 @@ def in_work_tree(paths: Iterable[str]) -> list[Location]:
 def of_change(
     old_paths: Sequence[str], paths: Sequence[str], scratch: Path
 ) -> tuple[list[Location], list[Location]]:
-    """Return the old and the new places. An old path that does not exist is taken for a revision."""
-    if "-" in old_paths and "-" in paths:
-        raise InputError("standard input can be only one of the two trees")
+    """Return the old and the new places. The old one may be given as a revision."""
     new = in_work_tree(paths)
-    revisions = [each for each in old_paths if each != "-" and not os.path.exists(each)]  # noqa: PTH110
-    if not revisions:
-        return in_work_tree(old_paths), new
-    revision = revisions[0]
     top = next((each.checkout.history for each in new if each.checkout.history), None)
-    if not top or not (commit := git.commit_of(top, revision)):
-        hint = ", nor a Git revision; a shallow clone may lack it" if top else ""
-        raise InputError(f"cannot be read: no such file or folder{hint}", revision)
+    commits = {each: git.commit_of(top, each) if top else "" for each in old_paths}
+    for each, commit in commits.items():
+        exists = each == "-" or os.path.exists(each)  # noqa: PTH110 - Path.exists raises on an overlong name
+        if exists and commit:
+            # Otherwise a change could bring a folder of that name, and be compared with that.
+            raise InputError(f"is both a path and a Git revision; write ./{each} if you mean the path", each)
+        if not exists and not commit:
+            hint = ", nor a Git revision; a shallow clone may lack it" if top else ""
+            raise InputError(f"cannot be read: no such file or folder{hint}", each)
+    revision, commit = next(((each, commit) for each, commit in commits.items() if commit), ("", ""))
+    if not top or not commit:
+        old = in_work_tree(old_paths)
+        return old, [_without(each, old, new) for each in new]
     if len(old_paths) > 1 or any(each.is_pipe for each in new):
         raise InputError(
             f"the revision {revision} must be the only --from, and cannot be compared with a pipe"
@@ -67,6 +71,15 @@ def of_change(
     return [replace(each, may_be_absent=True) for each in old], [
         replace(each, may_be_absent=True) for each in new
     ]
+
+
+def _without(location: Location, old: Sequence[Location], new: Sequence[Location]) -> Location:
+    """Leave out an old tree that lies inside the new one, as in `--from old .`."""
+    inside = {each.path for each in old if each.path.is_relative_to(location.path)} - {
+        each.path for each in new
+    }
+    checkout = replace(location.checkout, ignored=location.checkout.ignored | inside)
+    return replace(location, checkout=checkout) if inside else location
 
 
 def tops(locations: Sequence[Location]) -> list[Top]:

@@ -56,11 +56,8 @@ def _has_holdfasts_fields(data: dict[str, Any]) -> bool:
     keys = [*data, *(key for section in sections.values() for key in section)]
     if any(nearest(key, _TELLTALES) for key in keys):
         return "name" in data or bool(sections)
-    return (
-        "name" in data
-        and bool(sections)
-        and all(_fits(each, model) for model, each in {Environment: data, **sections}.items())
-    )
+    fit = _fits(data, Environment) and all(_fits(each, model) for model, each in sections.items())
+    return "name" in data and bool(sections) and fit
 
 
 def _fits(data: dict[str, Any], model: type[BaseModel]) -> bool:

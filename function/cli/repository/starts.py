@@ -81,8 +81,9 @@ class Start:
                 case Form.COVERED:
                     return self._covered()
                 case Form.KUSTOMIZATION:
-                    component = kustomize.is_component(checkout, self.path)
-                    return Built() if component else kustomize.build(tools, checkout, self.path)
+                    if kustomize.is_component(checkout, self.path):
+                        return Built()
+                    return _excused(kustomize.build(tools, checkout, self.path), has_variants=False)
                 case Form.CHART:
                     return self._chart(tools, namespace)
         except InputError as error:
@@ -118,13 +119,19 @@ class Start:
             fields.text(text.mapping(), "name").lower() or "release-name", namespace, text.file
         )
         release.values += [checkout.text(self.values)] if self.values else []
-        built = helm.build(tools, checkout, self.path, release)
-        # Nothing here gives its values, so a template that asks for one may be no fault of the chart.
-        needs_values = not self.values and any(_values_files(checkout, self.path))
-        for number, each in enumerate(built.unseen):
-            if each.failed and each.ran and (needs_values or not each.has_claims):
-                built.unseen[number] = replace(each, failed=False, idle=needs_values)
-        return built
+        has_variants = not self.values and any(_values_files(checkout, self.path))
+        return _excused(helm.build(tools, checkout, self.path, release), has_variants=has_variants)
+
+
+def _excused(built: Built, *, has_variants: bool) -> Built:
+    """Where nothing declares how to build it, what fails for want of values is unseen, and no error.
+
+    One that shows a claim stays an error, unless it is a chart that is also built with other values.
+    """
+    for number, each in enumerate(built.unseen):
+        if each.failed and each.may_lack_values and (has_variants or not each.has_claims):
+            built.unseen[number] = replace(each, failed=False, idle=has_variants)
+    return built
 
 
 def find(locations: Sequence[Location]) -> list[Start]:

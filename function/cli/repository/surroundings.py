@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from function.cli.repository import git, remote
+from function.cli.repository import fields, git, remote
 from function.cli.repository.built import Built, Unseen
 from function.cli.repository.checkout import Checkout
 from function.cli.repository.documents import InputError
@@ -68,6 +68,9 @@ class Surroundings:
         self._objects = defaultdict(list)
         for manifest in manifests:
             self._objects[manifest.kind, manifest.name].append(manifest)
+            if manifest.kind == "ArtifactGenerator":
+                for artifact in fields.items(manifest.document.body, "spec", "artifacts"):
+                    self._objects["ExternalArtifact", fields.text(artifact, "name")].append(manifest)
         answers, self._answers = self._answers, []
         known, self._known = self._known, dict(self._seen)
         return known == self._known and all(
