@@ -21,6 +21,8 @@ BUCKET, IDENTITY, DEPLOYMENT = load(
 HELM = {"Kustomization": False, "HelmRelease": True}
 # Longer than Flux takes to look at a claim again (5 s) and then at a dependency (1 s).
 HELD = 8
+# The API server admits this tag, and the function refuses it.
+RESERVED = {"owner": "somebody"}
 
 
 @pytest.fixture(scope="module")
@@ -36,9 +38,13 @@ def flux(plane: Plane) -> Flux:
 
 @pytest.fixture(scope="module")
 def example(plane: Plane, flux: Flux) -> Source:
-    """The example as it is shipped, on its way into a cluster that has never heard of a claim."""
+    """The example, on its way into a cluster that has never heard of a claim."""
     source = Source(flux, "flux-system")
     shutil.copytree(EXAMPLE / "shop", source.folder / "examples/gitops/shop")
+    # A run has one cloud account, where Argo CD's copy of the example has taken these names.
+    [config] = load(EXAMPLE / "shop/definitions/environment.yaml")
+    config["data"]["name"] = "flux"
+    source.write("examples/gitops/shop/definitions/environment.yaml", [config])
     source.commit()
     definitions, *_ = plane.kube.apply_all(build(plane.kube, EXAMPLE / "flux"))
     assert source.outcome(definitions)["status"] == "True"
@@ -47,12 +53,12 @@ def example(plane: Plane, flux: Flux) -> Source:
 
 def break_and_mend(shop: FluxShop) -> None:
     blames_the_claim = f"BucketClaim/{shop.team.namespace}/invoices status: 'Failed'"
-    shop.bucket["spec"]["mustExist"] = True
+    shop.bucket["spec"]["tags"] = RESERVED
     shop.push("v1")
     assert blames_the_claim in shop.failure()
     assert shop.image is None
 
-    del shop.bucket["spec"]["mustExist"]
+    del shop.bucket["spec"]["tags"]
     shop.push("v1")
     shop.gets("v1")
     assert green(shop.kube.get(shop.bucket))
@@ -108,7 +114,7 @@ def test_with_crossplane_slow_fluxs_own_rule_sends_out_a_broken_claims_workload_
     )
     with plane.core.process.suspended():
         for shop in (*ours, *stock):
-            shop.bucket["spec"]["mustExist"] = True
+            shop.bucket["spec"]["tags"] = RESERVED
             shop.push("v1")
         for shop in stock:
             shop.gets("v1")
