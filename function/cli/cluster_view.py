@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from function.api import names
 from function.api.claims import Claim
 from function.api.environment import Environment
-from function.cli.repository import clusters
-from function.cli.repository.catalog import ENVIRONMENT, Catalog, fresh_scope, is_claim, step_input
-from function.cli.repository.clusters import Cluster
+from function.cli.repository.catalog import Catalog, fresh_scope, is_claim
+from function.cli.repository.clusters import ClusterId
+from function.cli.repository.configs import ENVIRONMENT, step_input
 from function.cli.repository.documents import InputError
 from function.cli.repository.units import Manifest
 from function.cli.simulation.cluster import Ref
@@ -20,19 +20,13 @@ class ClusterView:
     """Invalid claims are kept, because a change may be what mends one."""
 
     catalog: Catalog
-    cluster: Cluster
+    cluster: ClusterId
     # All that is synced to this cluster and to no other.
     objects: list[Manifest] = field(default_factory=list)
     manifests: dict[Ref, Manifest] = field(default_factory=dict)
     claims: dict[Ref, Claim] = field(default_factory=dict)
     # Its own and those that its claims take from a folder that clusters share, by kind and name.
     configs: dict[tuple[str, str], Manifest] = field(default_factory=dict)
-
-    def with_shared(self) -> list[Manifest]:
-        """Return its objects, and those of the folders that it shares with other clusters."""
-        tree = self.catalog.tree
-        around = set(clusters.enclosing(self.cluster, tree.forks))
-        return [each for each in tree.manifests if tree.cluster_of(each) in around]
 
     def config_of(self, ref: Ref) -> Manifest | None:
         return self.catalog.config_of(self.manifests[ref])
@@ -75,30 +69,29 @@ class ClusterView:
         )
 
 
-def by_cluster(catalog: Catalog) -> dict[Cluster, ClusterView]:
+def by_cluster(catalog: Catalog) -> dict[ClusterId, ClusterView]:
     """Raise `InputError` if a cluster gets one claim or environment twice."""
-    views: dict[Cluster, ClusterView] = {}
-    configs = {each for same in catalog.configs.values() for each in same}
-    twice = []
+    twice = [
+        f"{each.document.where}: {each} is also defined at {first.document.where}"
+        for first, each in catalog.duplicates()
+    ]
+    if twice:
+        raise InputError("\n".join(twice))
+    views: dict[ClusterId, ClusterView] = {}
+    configs = set(catalog.all_configs)
     for manifest in catalog.tree.manifests:
-        cluster, first = catalog.tree.cluster_of(manifest), manifest
+        cluster = catalog.tree.cluster_of(manifest)
         view = views.setdefault(cluster, ClusterView(catalog, cluster))
         view.objects.append(manifest)
         if claim := catalog.claims.get(manifest):
             ref = Ref(names.API_VERSION, claim.kind, claim.namespace, claim.name)
-            first, view.claims[ref] = view.manifests.setdefault(ref, manifest), claim
+            view.manifests[ref], view.claims[ref] = manifest, claim
         elif is_claim(manifest):
-            ref = Ref(names.API_VERSION, manifest.kind, manifest.namespace, manifest.name)
-            first = view.manifests.setdefault(ref, manifest)
+            view.manifests[Ref(names.API_VERSION, manifest.kind, manifest.namespace, manifest.name)] = (
+                manifest
+            )
         elif manifest in configs:
-            first = view.configs.setdefault((manifest.kind, manifest.name), manifest)
-        # Two engines may sync one file, as while a team moves from one to the other.
-        if first is not manifest and (
-            first.unit is manifest.unit or first.document.where != manifest.document.where
-        ):
-            twice.append(f"{manifest.document.where}: {manifest} is also defined at {first.document.where}")
-    if twice:
-        raise InputError("\n".join(twice))
+            view.configs[manifest.kind, manifest.name] = manifest
     for view in views.values():
         used = filter(None, map(view.config_of, view.claims))
         view.configs = {(each.kind, each.name): each for each in used} | view.configs

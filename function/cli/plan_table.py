@@ -10,7 +10,7 @@ from rich.style import Style
 from function.api import names
 from function.cli.output import printable
 from function.cli.pipeline import Object
-from function.cli.planning import Planned
+from function.cli.planning import UNKNOWN, Planned
 
 _BOLD, _DIM, _GREEN, _RED, _BOLD_RED = map(Style.parse, ("bold", "dim", "green", "red", "bold red"))
 _HEADER = [Segment(title, _BOLD) for title in ("WAVE", "RESOURCE", "CLOUD NAME", "ON DELETE")]
@@ -70,7 +70,7 @@ def _title(entry: Object, resource: Object | None) -> str:
 
 
 def _stand_in(resource: Object | None) -> str:
-    return "<known after apply>" if resource and "forProvider" in resource.get("spec", {}) else "-"
+    return UNKNOWN if resource and "forProvider" in resource.get("spec", {}) else "-"
 
 
 def _fate(entry: Object, resource: Object | None) -> Segment:

@@ -1,5 +1,6 @@
-"""Which managed resources hold data, by the service in their API group. The table is model-labelled.
+"""Which managed resources hold data, by the service in their API group.
 
+The table is model-labelled, and a test compares its AWS part with cfn-lint's stateful resources.
 Data includes what data cannot be read without, such as keys, and containers that take their contents along.
 """
 

@@ -42,11 +42,6 @@ def _plan(tree: list[str], token: str) -> int:
     event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
     label = os.environ["INPUT_APPROVAL_LABEL"]
     old = base.find(event_name, event, os.environ["INPUT_FROM"])
-    if old != os.devnull and os.path.lexists(old):
-        # --from takes a path too, so a pull request could bring its own past.
-        raise click.ClickException(
-            f"{old} is both the base commit and a path in the checkout; remove the path"
-        )
     options = ["--output=markdown", f"--from={old}"]
     if label.lower() in labels.find(event_name, event, token):
         options.append("--approved")

@@ -1,11 +1,12 @@
 """Finds the revision that a workflow's checkout is compared with, and fetches it if it is missing."""
 
 import os
-import subprocess
 from contextlib import suppress
 from typing import Any
 
 import click
+
+from function.cli.repository import programs
 
 
 def find(event_name: str, event: dict[str, Any], asked: str) -> str:
@@ -77,7 +78,4 @@ def _fetch(options: list[str], revision: str) -> None:
 
 
 def _git(*arguments: str) -> str:
-    done = subprocess.run(["git", *arguments], capture_output=True, text=True, errors="replace")
-    if done.returncode:
-        raise click.ClickException(f"git {arguments[0]} failed: {done.stderr.strip()}")
-    return done.stdout.strip()
+    return programs.run(["git", *arguments]).decode(errors="replace").strip()

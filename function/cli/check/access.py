@@ -10,8 +10,9 @@ from function.api.errors import suggest
 from function.cli.check import unknowns
 from function.cli.check.findings import Finding, Fix, Rule, Severity
 from function.cli.repository import fields, variables
-from function.cli.repository.catalog import Catalog, has_unknown
+from function.cli.repository.catalog import Catalog
 from function.cli.repository.units import Manifest
+from function.cli.repository.variables import has_unknown
 
 # Comparing every missing name with every claim of a huge namespace would take quadratic time.
 _MOST_SUGGESTIONS = 50
@@ -56,7 +57,7 @@ def granting(catalog: Catalog, manifest: Manifest, entry: Access) -> Manifest | 
 def _entries(manifest: Manifest, claim: Claim) -> Iterator[tuple[int, Access]]:
     """Number the entries as they are written. The parsed claim lacks those with an unknown variable."""
     written = enumerate(fields.items(manifest.document.body, "spec", "access"))
-    numbers = (number for number, each in written if not variables.has_unknown(each))
+    numbers = (number for number, each in written if not variables.has_variable(each))
     return zip(numbers, claim.spec.access if isinstance(claim, IdentityClaim) else (), strict=False)
 
 

@@ -75,14 +75,11 @@ class Case:
         if self.given:
             cluster.apply(self.given)
         provider.settle(cluster)
-        body = cluster.objects[source.ref]
-        conditions = body["status"]["conditions"]
-        stalled: Object = next((c for c in conditions if (c["type"], c["status"]) == ("Stalled", "True")), {})
         secrets = (
             part for key, part in cluster.parts(source.ref).items() if key.startswith(names.BINDING_KEY)
         )
         keys = frozenset(key for secret in secrets for key in secret["data"])
-        return Result(stalled.get("reason", ""), stalled.get("message", ""), keys, body)
+        return Result(*cluster.stall(source.ref), keys, cluster.objects[source.ref])
 
     def _permitted(self) -> list[bool]:
         """Match the claim's names against each of the environment's lists of globs."""

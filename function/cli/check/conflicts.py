@@ -5,8 +5,9 @@ from collections.abc import Hashable, Iterator
 from function.api.claims import Claim, IdentityClaim, StorageClaim
 from function.cli.check import unknowns
 from function.cli.check.findings import Finding, Fix, Rule, Severity
-from function.cli.repository.catalog import Catalog, handle_of, has_unknown, has_unknown_handle
+from function.cli.repository.catalog import Catalog, handle_of
 from function.cli.repository.units import Manifest
+from function.cli.repository.variables import has_unknown, has_unknown_handle
 
 
 def check(catalog: Catalog) -> Iterator[Finding]:
@@ -28,14 +29,8 @@ def check(catalog: Catalog) -> Iterator[Finding]:
 
 
 def _duplicates(catalog: Catalog) -> Iterator[Finding]:
-    """Find the claims and environments that one cluster gets twice."""
-    firsts: dict[Hashable, Manifest] = {}
-    homes = {each: _home(catalog, each) for each in catalog.claims}
-    homes |= {each: catalog.tree.cluster_of(each) for same in catalog.configs.values() for each in same}
-    for manifest, home in homes.items():
-        first = firsts.setdefault((home, manifest.kind, manifest.name), manifest)
-        # Two engines may sync one file, as while a team moves from one to the other.
-        if first is not manifest and _where(first) != _where(manifest) and not unknowns.in_name(manifest):
+    for first, manifest in catalog.duplicates():
+        if not unknowns.in_name(manifest):
             message = f"{manifest} is also defined at {first.document.file}:{first.document.line}"
             yield Finding(Rule.DUPLICATE, Severity.ERROR, manifest, message, ("metadata", "name"))
 

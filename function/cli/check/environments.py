@@ -6,13 +6,15 @@ from function.api import names
 from function.api.errors import suggest
 from function.cli.check import unknowns
 from function.cli.check.findings import Finding, Rule, Severity
-from function.cli.repository.catalog import Catalog, composition_of, has_unknown
-from function.cli.repository.clusters import Cluster
+from function.cli.repository.catalog import Catalog
+from function.cli.repository.clusters import ClusterId
+from function.cli.repository.configs import composition_of
 from function.cli.repository.units import Manifest
+from function.cli.repository.variables import has_unknown
 
 
 def check(catalog: Catalog) -> Iterator[Finding]:
-    offered: dict[Cluster, list[Manifest]] = {}
+    offered: dict[ClusterId, list[Manifest]] = {}
     for manifest, claim in catalog.claims.items():
         if catalog.configs_of(manifest) or _only_the_cluster_knows(manifest):
             continue

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 from function.cli.repository.units import Manifest
 
@@ -72,10 +73,14 @@ class Finding:
     path: tuple[str | int, ...] = ()
     fix: Fix | None = None
 
+    @cached_property
+    def _place(self) -> tuple[str, int]:
+        return self.manifest.document.locate(self.path)
+
     @property
     def file(self) -> str:
-        return self.manifest.document.locate(self.path)[0]
+        return self._place[0]
 
     @property
     def line(self) -> int:
-        return self.manifest.document.locate(self.path)[1]
+        return self._place[1]

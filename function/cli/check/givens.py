@@ -8,8 +8,9 @@ from function.api.environment import Environment
 from function.cli.check import unknowns
 from function.cli.pipeline import Object
 from function.cli.repository import fields
-from function.cli.repository.catalog import Catalog, has_unknown
+from function.cli.repository.catalog import Catalog
 from function.cli.repository.units import Manifest
+from function.cli.repository.variables import has_unknown
 from function.cli.simulation import provider
 
 # What SOPS, Flux, envsubst, vals, Bank-Vaults and Argo CD's Vault plug-in replace on the way to the cluster.

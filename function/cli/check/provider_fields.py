@@ -7,18 +7,19 @@ from typing import Any
 
 import yaml
 
+from function.api.errors import Path as FieldPath
 from function.api.errors import Problem, suggest
 from function.cli.check.findings import Finding, Rule, Severity
 from function.cli.repository import fields, resemblance
-from function.cli.repository.catalog import Catalog, environment_data, environment_path
-from function.cli.repository.pods import Path as FieldPath
+from function.cli.repository.catalog import Catalog
+from function.cli.repository.configs import environment_data, environment_path
 
 # The field names of each mapping, under paths such as `gcp.database.settings`.
 NAMES_FILE = Path(__file__).with_suffix(".yaml")
 
 
 def check(catalog: Catalog) -> Iterator[Finding]:
-    for config in (each for same in catalog.configs.values() for each in same):
+    for config in catalog.all_configs:
         for section, path, given in _passed_through(environment_data(config)):
             for at, choices in _strays(given, section, (*environment_path(config), *path)):
                 word = str(at[-1])

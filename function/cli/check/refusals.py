@@ -8,7 +8,8 @@ from function.cli.check.cases import Result
 from function.cli.check.findings import Finding, Rule, Severity
 from function.cli.check.trials import Trials
 from function.cli.progress import track
-from function.cli.repository.catalog import Catalog, environment_path
+from function.cli.repository.catalog import Catalog
+from function.cli.repository.configs import environment_path
 from function.cli.repository.units import Manifest
 
 # The refusals that are about an object beside the claim: their rule, and the field that names that object.

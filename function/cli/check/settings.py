@@ -8,7 +8,7 @@ from function import wire
 from function.api import names
 from function.api.environment import Environment, parse_environment
 from function.cli.repository import fields
-from function.cli.repository.catalog import step_input
+from function.cli.repository.configs import step_input
 from function.cli.repository.documents import Document
 from function.cli.repository.units import Manifest
 from function.engine import inputs

@@ -8,8 +8,9 @@ from function.cli.check import access, givens, settings, unknowns
 from function.cli.check.cases import Case, Result
 from function.cli.check.settings import Setting
 from function.cli.repository import fields
-from function.cli.repository.catalog import Catalog, has_unknown
+from function.cli.repository.catalog import Catalog
 from function.cli.repository.units import Manifest
+from function.cli.repository.variables import has_unknown
 
 # A variable in one of these fields is left out or stood in for without making the claim any worse.
 # In any other, the stand-in itself might be what the function refuses.

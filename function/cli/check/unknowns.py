@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from function.cli.check.findings import Finding, Rule, Severity
 from function.cli.repository import engines
-from function.cli.repository.catalog import has_unknown
 from function.cli.repository.units import Manifest
+from function.cli.repository.variables import has_unknown
 
 
 def in_name(manifest: Manifest) -> bool:

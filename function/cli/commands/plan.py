@@ -1,20 +1,15 @@
 """`holdfast plan`: show what claims become, without a cluster or a cloud."""
 
-from collections.abc import Iterator, Sequence
-
 import click
 
-from function.cli import cluster_view, planning, repository
-from function.cli.cluster_view import ClusterView
+from function.cli import cluster_view, repository
 from function.cli.commands.options import reads_repository
 from function.cli.diff import compare
 from function.cli.diff.report import FORMATS
-from function.cli.output import Exit, note, printable
-from function.cli.plan_table import print_tables
-from function.cli.repository import clusters
-from function.cli.repository.catalog import Catalog, has_unknown, is_claim
+from function.cli.output import Exit
+from function.cli.plan_report import print_clusters
+from function.cli.repository.catalog import Catalog, is_claim
 from function.cli.repository.documents import InputError
-from function.cli.yaml_text import dump
 
 
 @click.command("plan")
@@ -57,41 +52,5 @@ def command(
         comparison = compare(old, new, no_claims if old_paths else None)
         click.echo(FORMATS[output](comparison))
         raise SystemExit(comparison.exit_status(approved=approved))
-    views = {
-        cluster: view for cluster, view in cluster_view.by_cluster(Catalog(new)).items() if view.manifests
-    }
-    refused = False
-    for number, (cluster, view) in enumerate(views.items()):
-        plans = list(_plans(view))
-        if len(views) > 1:
-            heading = printable(f"Cluster {clusters.label(cluster) or '(unnamed)'}")
-            click.echo(f"# {heading}" if output == "yaml" else f"{chr(10) if number else ''}{heading}\n")
-        if output == "yaml":
-            for planned in plans:
-                click.echo(dump(planned.resources.values()), nl=False)
-        else:
-            print_tables(plans)
-        _print_problems(plans)
-        refused |= any(planned.refusal for planned in plans)
-    if refused:
+    if not print_clusters(cluster_view.by_cluster(Catalog(new)), as_yaml=output == "yaml"):
         raise SystemExit(Exit.NEEDS_MENDING)
-
-
-def _plans(view: ClusterView) -> Iterator[planning.Planned]:
-    sources = cluster_view.whole(view)
-    shown = set(view.claims)
-    for ref, manifest in view.manifests.items():
-        if has_unknown(manifest) or (
-            (config := view.config_of(ref)) and config not in view.catalog.environments
-        ):
-            note(f"Warning: {manifest.document.where}: {manifest} has unknown Flux variables")
-            shown -= set() if view.environment_of(ref) else {ref}
-    return (planned for planned in planning.plan(sources) if planned.source.ref in shown)
-
-
-def _print_problems(plans: Sequence[planning.Planned]) -> None:
-    for planned in plans:
-        source = planned.source
-        problems = [("Warning", each) for each in planned.warnings]
-        for level, text in [*problems, *([("Error", planned.refusal)] if planned.refusal else [])]:
-            note(f"{level}: {source.document.where}: {source.claim.kind} {source.claim.id}: {text}")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from function.cli.cluster_view import ClusterView
 from function.cli.diff.changes import Action, Change, edits
 from function.cli.diff.rehearsal import Effect
-from function.cli.repository.catalog import ENVIRONMENT, environment_data
+from function.cli.repository.configs import ENVIRONMENT, environment_data
 from function.cli.simulation.cluster import Ref
 
 # The kind and name of an EnvironmentConfig, or of a Composition that has an environment inline.

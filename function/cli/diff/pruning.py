@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from function.cli.cluster_view import ClusterView
+from function.cli.repository import clusters
 from function.cli.repository.catalog import defined_by
 from function.cli.repository.units import Manifest
 
@@ -36,8 +37,10 @@ def handover(was: Manifest, now: Manifest) -> str:
 
 def _containers(view: ClusterView) -> dict[tuple[str, str], Manifest]:
     """Return the Namespaces by name, and the definitions by the kind that they define."""
-    found = {}
-    for manifest in view.with_shared():
+    found, around = {}, set(clusters.enclosing(view.cluster, view.catalog.tree.forks))
+    for manifest in view.catalog.containers:
+        if view.catalog.tree.cluster_of(manifest) not in around:
+            continue
         if manifest.group_kind == ("", "Namespace"):
             found["", manifest.name] = manifest
         found |= dict.fromkeys(defined_by(manifest), manifest)

@@ -115,9 +115,8 @@ def _without_foreign(claim: Claim, known: set[Ref]) -> Claim:
 def _state(cluster: Cluster, ref: Ref) -> _State:
     if ref not in cluster.objects:
         return _State()
-    stalled = next(each for each in cluster.objects[ref]["status"]["conditions"] if each["type"] == "Stalled")
     parts = {key: _part(part) for key, part in cluster.parts(ref).items()}
-    return _State(f"{stalled['reason']}: {stalled['message']}" if stalled["status"] == "True" else "", parts)
+    return _State(": ".join(filter(None, cluster.stall(ref))), parts)
 
 
 def _part(part: Object) -> _Part:

@@ -11,7 +11,7 @@ from function.api.claims import CacheClaim, Claim, IdentityClaim, StorageClaim
 from function.cli.cluster_view import ClusterView
 from function.cli.diff import pruning
 from function.cli.diff.changes import Action, Change, edits
-from function.cli.repository.catalog import has_unknown
+from function.cli.repository.variables import has_unknown
 from function.cli.simulation.cluster import Ref
 from function.engine import irreversible
 

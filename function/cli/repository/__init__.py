@@ -18,7 +18,7 @@ from function.cli.repository.discovery import Discovery, Gap, Roles
 from function.cli.repository.documents import Document, InputError
 from function.cli.repository.engines import Engine
 from function.cli.repository.programs import Sandbox
-from function.cli.repository.remote import Fetcher
+from function.cli.repository.remote import Downloader
 from function.cli.repository.starts import Location
 from function.cli.repository.surroundings import Surroundings
 from function.cli.repository.tools import Tools
@@ -68,7 +68,7 @@ def load(paths: Iterable[str | Path], options: Options = Options()) -> list[Docu
 def _tools(options: Options) -> Iterator[Tools]:
     with tempfile.TemporaryDirectory(prefix="holdfast-") as name:
         scratch = Path(os.path.realpath(name))
-        yield Tools(Sandbox(), Fetcher(options.fetch, scratch), scratch)
+        yield Tools(Sandbox(), Downloader(options.fetch, scratch), scratch)
 
 
 def _read(given: Sequence[Location], options: Options, tools: Tools, before: Roles) -> Tree:

@@ -15,8 +15,9 @@ from typing import Any
 
 from function.cli.repository import argo, fields
 from function.cli.repository.built import Built, Unseen
+from function.cli.repository.checkout import fixed_part
 from function.cli.repository.documents import InputError
-from function.cli.repository.surroundings import Source, Surroundings
+from function.cli.repository.surroundings import RepoFolder, Surroundings
 from function.cli.repository.units import Manifest
 
 MAX_APPLICATIONS = 10_000
@@ -104,8 +105,8 @@ class _Generators:
         found: dict[bool, dict[Path, Any]] = {False: {}, True: {}}
         for entry in entries:
             pattern = _EXPRESSION.sub("*", fields.text(entry, "path"))
-            fixed = re.split(r"[^/]*[*?\[]", pattern)[0] if "*" in pattern else str(Path(pattern).parent)
-            source = Source(fields.text(settings, "repoURL"), fields.text(settings, "revision"), fixed)
+            fixed = str(fixed_part(str(Path(pattern).parent)))
+            source = RepoFolder(fields.text(settings, "repoURL"), fields.text(settings, "revision"), fixed)
             if not (top := self._around.top_of(source)):
                 self.unknown(f"its generator reads {source.url}", settings)
                 return

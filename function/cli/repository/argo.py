@@ -9,7 +9,7 @@ from typing import Any
 from function.cli.repository import fields, helm, kustomize, plain, remote
 from function.cli.repository.built import Built, Unseen
 from function.cli.repository.checkout import Checkout, Text
-from function.cli.repository.surroundings import Source, Surroundings, Top
+from function.cli.repository.surroundings import RepoFolder, Surroundings, Top
 from function.cli.repository.units import Manifest
 
 _IN_CLUSTER = ("", "in-cluster", "kubernetes.default.svc")
@@ -47,9 +47,9 @@ def build(application: Manifest, around: Surroundings) -> Built:
     return built
 
 
-def _source(written: Any) -> Source:
+def _source(written: Any) -> RepoFolder:
     revision = str(fields.at(written, "targetRevision") or "")
-    return Source(fields.text(written, "repoURL"), revision, fields.text(written, "path"))
+    return RepoFolder(fields.text(written, "repoURL"), revision, fields.text(written, "path"))
 
 
 class _Reader:
@@ -127,6 +127,7 @@ class _Reader:
         )
         name = fields.text(settings, "releaseName") or application.name
         release = helm.Release(name, namespace, application.document.file, application.document.line)
+        release.ignore_missing = bool(settings.get("ignoreMissingValueFiles"))
         for reference in map(str, fields.items(settings, "valueFiles")):
             release.values += self._value_files(reference, top, release)
         if settings.get("valuesObject"):
@@ -144,7 +145,7 @@ class _Reader:
     def _value_files(self, reference: str, top: Top | None, release: helm.Release) -> list[Text]:
         """Return the files that a reference names. It may be in another source, a URL or a glob."""
         if remote.is_remote(reference):
-            if (content := self._around.tools.fetcher.file(reference)) is not None:
+            if (content := self._around.tools.downloader.file(reference)) is not None:
                 return [Text(reference, content.decode(errors="replace"))]
             return self._lacking(remote.not_fetched(reference, "file"), release)
         path = reference.lstrip("/") if reference.startswith("/") else f"{self._source.relative}/{reference}"
@@ -162,7 +163,7 @@ class _Reader:
             release.inner_values.append(reference)
             return []
         paths = top.checkout.matching(top.folder, path) if "*" in path else [top.folder / path]
-        if fields.at(self._written, "helm", "ignoreMissingValueFiles"):
+        if release.ignore_missing:
             paths = list(filter(top.checkout.is_file, paths))
         self._values.used.update(map(top.checkout.real, paths))
         return list(map(top.checkout.text, paths))

@@ -22,10 +22,10 @@ class Unseen:
     failed: bool = False
     # What can be seen of it shows a claim, so no mark can say that it has none.
     has_claims: bool = False
-    # It is not worth a line until a change touches it.
-    quiet: bool = False
-    # No claim depends on it, so no change can touch it.
-    idle: bool = False
+    # False if it is not worth a line until a change touches it.
+    listed: bool = True
+    # False if no claim depends on it, so that changing it is harmless.
+    touchable: bool = True
     fetchable: bool = False
     # For a failure: it might build if somebody gave it values, as to a chart or to a project's skeleton.
     may_lack_values: bool = False

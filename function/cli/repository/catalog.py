@@ -1,17 +1,20 @@
 """What a tree holds that Holdfast cares about: claims, environments and definitions, and who names whom."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from functools import cache
 from typing import Any
 
 from function.api import names
 from function.api.claims import CLAIM_KINDS, Claim, IdentityClaim, StorageClaim, parse_claim
-from function.api.environment import Environment, parse_environment, parse_input
+from function.api.environment import Environment
 from function.api.errors import InvalidError, Problem
-from function.cli.repository import clusters, fields, resemblance, variables
+from function.cli.repository import clusters, configs, fields, resemblance, variables
+from function.cli.repository.configs import COMPOSITION, ENVIRONMENT, composition_of, environment_data
 from function.cli.repository.secret_makers import secrets_of
 from function.cli.repository.tree import Index, Tree
 from function.cli.repository.units import CRD, XRD, Manifest
+from function.cli.repository.variables import has_unknown, has_unknown_handle
 from function.engine.arming import arming
 from function.engine.memory import Memory
 from function.engine.naming import is_ephemeral
@@ -20,8 +23,6 @@ from function.engine.request import Fetcher, Request, Selector
 from function.engine.scope import Scope
 
 CONFIGURATION = ("pkg.crossplane.io", "Configuration")
-COMPOSITION = ("apiextensions.crossplane.io", "Composition")
-ENVIRONMENT = (names.ENVIRONMENT_API_VERSION.partition("/")[0], names.ENVIRONMENT_KIND)
 _PERMISSIVE = Environment.model_construct(name="unseen", allow_destroy=["*"])
 
 
@@ -49,6 +50,28 @@ class Catalog:
         for manifest in tree.manifests:
             if resemblance.is_environment_kind(manifest.kind) or environment_data(manifest) is not None:
                 self._add_environment(manifest, named=manifest.name in ours)
+        self.all_configs = [each for same in self.configs.values() for each in same]
+        # What takes claims along when it is deleted: Namespaces and definitions.
+        self.containers = [
+            each for each in tree.manifests if each.group_kind == ("", "Namespace") or any(defined_by(each))
+        ]
+        self.config_of = cache(self._config_of)
+
+    def duplicates(self) -> Iterator[tuple[Manifest, Manifest]]:
+        """Yield each claim or environment that a cluster gets once more, after its first definition."""
+        firsts: dict[Hashable, Manifest] = {}
+        claims = (each for each in self.tree.manifests if each in self.claims or is_claim(each))
+        for manifest in (*claims, *self.all_configs):
+            # Without a namespace, only the objects of one folder are sure to end up in the same one.
+            home = (manifest.namespace or (manifest.unit, manifest.folder)) if is_claim(manifest) else ""
+            first = firsts.setdefault(
+                (self.tree.cluster_of(manifest), home, manifest.kind, manifest.name), manifest
+            )
+            # Two engines may sync one file, as while a team moves from one to the other.
+            if first is not manifest and (
+                first.unit is manifest.unit or first.document.where != manifest.document.where
+            ):
+                yield first, manifest
 
     def find(
         self, group_kind: tuple[str, str], name: str, asker: Manifest, namespace: str
@@ -66,7 +89,7 @@ class Catalog:
     def definition_of(self, manifest: Manifest) -> Manifest | None:
         return self._defined.find(manifest.group_kind, manifest)
 
-    def config_of(self, manifest: Manifest) -> Manifest | None:
+    def _config_of(self, manifest: Manifest) -> Manifest | None:
         """Return what gives a valid claim its environment, if the tree has it and leaves no doubt."""
         found = self.configs_of(manifest)
         agree = all(environment_data(each) == environment_data(found[0]) for each in found[1:])
@@ -121,81 +144,20 @@ class Catalog:
                 self._made.add(handle_of(claim), manifest)
 
     def _add_environment(self, manifest: Manifest, *, named: bool) -> None:
-        step = _step_with_input(manifest)
-        at = ("spec", "pipeline", step[0], "input") if step else ()
-        problems = [] if step else _mistyped(manifest)
-        try:
-            found = (
-                parse_input(step[1]).environment if step else parse_environment(manifest.document.get("data"))
-            )
-        except InvalidError as error:
-            found = None
-            problems += [Problem((*at, *each.path), each.message) for each in error.problems]
-        if problems and not step and not resemblance.is_environment(manifest.document, named=named):
+        found, problems = configs.parse(manifest)
+        inline = manifest.group_kind == COMPOSITION
+        if problems and not inline and not resemblance.is_environment(manifest.document, named=named):
             return  # Other functions read EnvironmentConfigs too, in shapes of their own.
         if certain := [each for each in problems if not _is_about_unknown(manifest, each)]:
             self.invalid[manifest] = InvalidError(certain)
-        elif found and not has_unknown(manifest, *(("spec", "pipeline") if step else ("data",))):
+        elif found and not has_unknown(manifest, *configs.environment_path(manifest)):
             self.environments[manifest] = found
-        self.configs[manifest.kind if step else ENVIRONMENT[1], manifest.name].append(manifest)
-
-
-def has_unknown(manifest: Manifest, *path: str) -> bool:
-    """Tell whether a field has a Flux variable whose value only the cluster knows."""
-    return manifest.unit.has_unknowns and variables.has_unknown(manifest.applied.get(*path))
-
-
-def has_unknown_handle(claim: Manifest) -> bool:
-    """Tell whether only the cluster knows the name of a claim's Secret or ServiceAccount."""
-    for path in (("spec", "bindingName"), ("spec", "serviceAccount", "name")):
-        if claim.document.get(*path):
-            return has_unknown(claim, *path)
-    return has_unknown(claim, "metadata", "name")
-
-
-def composition_of(claim: Manifest) -> str:
-    return fields.text(claim.document.body, "spec", "crossplane", "compositionRef", "name")
+        self.configs[manifest.kind if inline else ENVIRONMENT[1], manifest.name].append(manifest)
 
 
 def _is_about_unknown(config: Manifest, problem: Problem) -> bool:
-    value: Any = config.document.body
-    for step in problem.path:
-        value = (
-            value[step] if isinstance(value, list) and isinstance(step, int) else fields.at(value, str(step))
-        )
-    return config.unit.has_unknowns and variables.has_unknown([problem.path, value])
-
-
-def _mistyped(config: Manifest) -> list[Problem]:
-    wanted = {"apiVersion": names.ENVIRONMENT_API_VERSION, "kind": names.ENVIRONMENT_KIND}
-    body = config.document.body
-    return [Problem((key,), f"must be {value}") for key, value in wanted.items() if body[key] != value]
-
-
-def step_input(config: Manifest) -> dict[str, Any] | None:
-    """Return the Input of Holdfast's step in a Composition."""
-    step = _step_with_input(config)
-    return step[1] if step else None
-
-
-def environment_data(config: Manifest) -> Any:
-    if config.group_kind == ENVIRONMENT:
-        return config.document.get("data")
-    return fields.at(step_input(config), "environment")
-
-
-def environment_path(config: Manifest) -> tuple[str | int, ...]:
-    """Return where `environment_data` is written."""
-    step = _step_with_input(config)
-    return ("spec", "pipeline", step[0], "input", "environment") if step else ("data",)
-
-
-def _step_with_input(manifest: Manifest) -> tuple[int, dict[str, Any]] | None:
-    steps = (
-        fields.items(manifest.document.body, "spec", "pipeline") if manifest.group_kind == COMPOSITION else []
-    )
-    inputs = enumerate(fields.mapping(step, "input") for step in steps)
-    return next((each for each in inputs if each[1].get("apiVersion") == names.INPUT_API_VERSION), None)
+    in_key = config.unit.has_unknowns and variables.has_variable(problem.path)
+    return in_key or has_unknown(config, *problem.path)
 
 
 def fresh_scope(claim: Claim, environment: Environment | None) -> Scope[Any]:

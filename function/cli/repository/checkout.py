@@ -131,9 +131,8 @@ class Checkout:
 
     def matching(self, top: Path, pattern: str) -> list[Path]:
         """Return the files and folders that a glob matches. Only `**` crosses folders."""
-        fixed = list(takewhile(lambda part: not set(part) & set("*?["), Path(pattern).parts))
-        rest = Path(pattern).parts[len(fixed) :]
-        start = top.joinpath(*fixed)
+        fixed = fixed_part(pattern)
+        start, rest = top / fixed, Path(pattern).parts[len(fixed.parts) :]
         if not rest or not self.is_folder(start):
             return [start] if not rest and self.real(start).exists() else []
         found = []
@@ -167,6 +166,11 @@ class Checkout:
             elif not self.lacks(path):
                 files.append(entry.name)
         return folders, files
+
+
+def fixed_part(pattern: str) -> Path:
+    """Return a glob up to its first name that has a wildcard."""
+    return Path(*takewhile(lambda part: not set(part) & set("*?["), Path(pattern).parts))
 
 
 def _fits(parts: Sequence[str], pattern: Sequence[str]) -> bool:

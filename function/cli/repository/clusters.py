@@ -11,8 +11,8 @@ from itertools import pairwise
 from function.api import names
 from function.cli.repository.units import Manifest, Route, shared_length
 
-Cluster = Route
-UNNAMED: Cluster = ("",)
+ClusterId = Route
+UNNAMED: ClusterId = ("",)
 
 _PARENTS = ("clusters", "environments", "envs", "overlays", "stages")
 _SHARED = ("base", "bases", "common", "shared", "components")
@@ -24,7 +24,7 @@ def named_by(folders: Sequence[str]) -> str:
     return next(found, "")
 
 
-def forks(manifests: Iterable[Manifest]) -> set[Cluster]:
+def forks(manifests: Iterable[Manifest]) -> set[ClusterId]:
     """Return where the routes to two definitions of one claim or environment part."""
     routes: dict[Hashable, set[Route]] = defaultdict(set)
     for manifest in manifests:
@@ -42,11 +42,11 @@ def forks(manifests: Iterable[Manifest]) -> set[Cluster]:
     }
 
 
-def enclosing(route: Route, known: set[Cluster]) -> Iterator[Cluster]:
+def enclosing(route: Route, known: set[ClusterId]) -> Iterator[ClusterId]:
     """Yield the cluster that a route leads into, and then those whose objects it is taken to share."""
     yield from (route[:length] for length in range(len(route), 1, -1) if route[:length] in known)
     yield from dict.fromkeys([route[:1], UNNAMED])
 
 
-def label(cluster: Cluster) -> str:
+def label(cluster: ClusterId) -> str:
     return "/".join(cluster[1:]) or cluster[0]

@@ -76,10 +76,10 @@ class Discovery:
     def _reading(self, starts: Sequence[Start]) -> tuple[Found, Roles]:
         results: dict[Start, Found] = {}
         used: dict[Path, set[str]] = defaultdict(set)
-        spoken_for = self._spoken_for(starts)
+        pipe_declarer = self._pipe_declarer(starts)
         for start in track(sorted(starts, key=_likely_includer), "Reading"):
             if start.key not in self._before.included and not self._is_included(start, used):
-                results[start] = self._from_start(start, spoken_for)
+                results[start] = self._from_start(start, pipe_declarer)
                 for path, clusters in results[start].used.items():
                     used[path] |= clusters if path != start.real else set()
         included = {start for start in starts if self._is_included(start, used)}
@@ -87,10 +87,10 @@ class Discovery:
         found = Found()
         for start in alone:
             found.add(results[start])
-        if spoken_for:
+        if pipe_declarer:
             self._hand_over(
                 found,
-                spoken_for,
+                pipe_declarer,
                 {each for start in alone if start.location.is_pipe for each in results[start].manifests},
             )
         return found, Roles(frozenset(each.key for each in included), frozenset(each.key for each in alone))
@@ -105,8 +105,8 @@ class Discovery:
             self._read[start] = start.read(self._around.tools, self._namespace)
         return self._read[start]
 
-    def _spoken_for(self, starts: Sequence[Start]) -> Document | None:
-        """Return the one Application or Flux object beside a pipe, which then stands for its source."""
+    def _pipe_declarer(self, starts: Sequence[Start]) -> Document | None:
+        """Return the one Application or Flux object beside a pipe: the pipe is taken as its build."""
         if not any(start.location.is_pipe for start in starts):
             return None
         plain = (start for start in starts if start.form in (Form.GIVEN, Form.FILE, Form.COVERED))
@@ -127,7 +127,7 @@ class Discovery:
             for each in found.manifests
         ]
 
-    def _from_start(self, start: Start, spoken_for: Document | None) -> Found:
+    def _from_start(self, start: Start, pipe_declarer: Document | None) -> Found:
         is_build = start.form in (Form.KUSTOMIZATION, Form.CHART)
         unit = Unit(
             start.route,
@@ -136,11 +136,11 @@ class Discovery:
         )
         found = self._taken(unit, self._built(start))
         for declarer in [each for each in found.manifests if self._declares(each.document)]:
-            if start.location.is_pipe and declarer.document is not spoken_for:
+            if start.location.is_pipe and declarer.document is not pipe_declarer:
                 # The work tree need not be the revision that the pipe came from.
                 unseen = Unseen(f"{declarer.kind}/{declarer.name}", "what a pipe declares is not followed")
                 found.gaps.append(Gap(unit, unseen.given(declarer.document.get("spec"))))
-            elif declarer.document is not spoken_for:
+            elif declarer.document is not pipe_declarer:
                 below = self._from_declarer(declarer, frozenset())
                 if start.real in below.used:
                     # It syncs itself, as a root Application does, so the cluster gets what that unit builds.

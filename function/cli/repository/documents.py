@@ -18,7 +18,7 @@ MAX_FILE_BYTES = 64 * 1024 * 1024
 STDIN = "<stdin>"
 
 _HELM_SOURCE = "# Source: "
-_MANIFEST = re.compile(r"""\b(apiVersion|kind)["']?\s*:""", re.IGNORECASE)
+MANIFEST = re.compile(r"""\b(apiVersion|kind)["']?\s*:""", re.IGNORECASE)
 _TEMPLATE = re.compile(r"""^[^"'#\n]*\{[{%]""", re.MULTILINE)
 
 FieldPath = Sequence[str | int]
@@ -109,19 +109,20 @@ class Document:
 def load_file(path: str | Path) -> list[Document]:
     """Read a file, or standard input for `-`, that must hold only Kubernetes objects. Lists are unwrapped."""
     file, text = read_text(str(path))
-    documents = loads(text, file)
-    lines = text.splitlines() if _HELM_SOURCE in text else []
-    return [replace(each, templated=True) if helm_source(each, lines) else each for each in documents]
+    return loads(text, file)
 
 
 def loads(text: str, file: str = "<text>", *, only_objects: bool = True) -> list[Document]:
     """Read every object in a text. Unless `only_objects`, YAML that is no manifest is passed over."""
     try:
-        return list(_documents(text, file, only_objects))
+        documents = list(_documents(text, file, only_objects))
     except InputError as error:
         if is_template(text, error.line):
             raise TemplateError("this is a template, not YAML; render it first", file, error.line) from None
         raise
+    # Helm's output that lies in a folder was committed, and is applied like any other file.
+    lines = text.splitlines() if only_objects and _HELM_SOURCE in text else []
+    return [replace(each, templated=True) if helm_source(each, lines) else each for each in documents]
 
 
 def helm_source(document: Document, lines: Sequence[str]) -> str:
@@ -178,7 +179,7 @@ def _documents(text: str, file: str, only_objects: bool) -> Iterator[Document]:
 
 def _objects(value: Any, file: str, index: int, place: Place, only_objects: bool) -> Iterator[Document]:
     if not isinstance(value, dict):
-        if isinstance(value, str) and _MANIFEST.match(value):
+        if isinstance(value, str) and MANIFEST.match(value):
             raise InputError(
                 "not a mapping: each colon needs a plain space after it", file, place.line, index
             )

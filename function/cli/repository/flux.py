@@ -53,9 +53,9 @@ def build_kustomization(unit: Unit, declarer: Manifest, around: Surroundings) ->
         ]
         built.unseen = [each.given(fields.at(spec, "postBuild")) for each in built.unseen]
     in_claims = any(
-        variables.has_unknown(each.body) and shows_claims(each.api_version) for each in built.documents
+        variables.has_variable(each.body) and shows_claims(each.api_version) for each in built.documents
     )
-    built.unseen += [replace(each, quiet=True, idle=not in_claims) for each in hidden]
+    built.unseen += [replace(each, listed=False, touchable=in_claims) for each in hidden]
     return built
 
 
@@ -107,7 +107,7 @@ def _chart(declarer: Manifest, release: helm.Release, around: Surroundings) -> B
             asker, reference, name, around, build, lambda each: helm.unrendered(each.given(files), release)
         )
 
-    release.inner_values = files
+    release.inner_values, release.ignore_missing = files, bool(chart.get("ignoreMissingValuesFiles"))
     if not (source := flux_sources.find(reference, asker, around)):
         address = "/".join(
             filter(None, [fields.text(reference, "kind"), fields.text(reference, "name"), name])

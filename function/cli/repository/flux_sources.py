@@ -1,7 +1,6 @@
 """The files that a Flux source holds: a repository less what it ignores, or an artifact copied from some."""
 
 import json
-import re
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -13,8 +12,8 @@ from pathspec import GitIgnoreSpec
 
 from function.cli.repository import fields
 from function.cli.repository.built import Built, Unseen
-from function.cli.repository.checkout import Checkout
-from function.cli.repository.surroundings import Source, Surroundings, Top
+from function.cli.repository.checkout import Checkout, fixed_part
+from function.cli.repository.surroundings import RepoFolder, Surroundings, Top
 from function.cli.repository.units import Manifest
 
 # `flux bootstrap` gives this name to the repository that it is run on.
@@ -44,11 +43,11 @@ def build(
     return around.build(source, lambda top: how(_less_ignored(top, found), top.folder), unread)
 
 
-def _source(reference: Any, found: Manifest | None, path: str) -> Source:
+def _source(reference: Any, found: Manifest | None, path: str) -> RepoFolder:
     if not found:
-        return Source("", "", path)
+        return RepoFolder("", "", path)
     url = "" if fields.text(reference, "name") == _OWN else fields.text(found.document.body, "spec", "url")
-    return Source(url, revision(found) if url or found.kind == "GitRepository" else "", path)
+    return RepoFolder(url, revision(found) if url or found.kind == "GitRepository" else "", path)
 
 
 def _less_ignored(top: Top, source: Manifest | None) -> Checkout:
@@ -99,7 +98,7 @@ def _copied(checkout: Checkout, top: Path, pattern: str, step: Any) -> Iterator[
     """Yield each file that one step copies, with its path in the artifact. It works much like `cp -r`."""
     to = fields.text(step, "to").removeprefix("@artifact/")
     excluded = GitIgnoreSpec.from_lines(map(str, fields.items(step, "exclude")))
-    fixed = top / re.split(r"[^/]*[*?\[]", pattern)[0]
+    fixed = top / fixed_part(pattern)
     is_glob = fixed != top / pattern
     base = fixed if pattern.endswith("/**") else top if is_glob else fixed.parent
     for match in checkout.matching(top, pattern):

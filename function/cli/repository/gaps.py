@@ -16,10 +16,12 @@ def unmarked(gaps: Iterable[Gap], no_claims: Sequence[str]) -> list[Gap]:
 
 
 def touched(old: Sequence[Gap], new: Sequence[Gap], no_claims: Sequence[str]) -> list[Gap]:
-    """Return what a change adds, alters or removes. It cannot excuse itself by adding the mark as well."""
+    """Return what a change adds, alters or removes. One that both trees have must be marked in both."""
     before, after = Counter(map(_identity, old)), Counter(map(_identity, new))
     changed = [
-        gap for gap in (*new, *old) if before[_identity(gap)] != after[_identity(gap)] and not gap.unseen.idle
+        gap
+        for gap in (*new, *old)
+        if before[_identity(gap)] != after[_identity(gap)] and gap.unseen.touchable
     ]
     unique: dict[Hashable, Gap] = {}
     for gap in unmarked(changed, no_claims):
@@ -42,11 +44,9 @@ def failures(gaps: Iterable[Gap]) -> list[str]:
 
 def listing(gaps: Iterable[Gap]) -> Iterator[str]:
     """Yield one line for each address."""
-    unique = {
-        gap.unseen.address: gap.unseen for gap in gaps if not gap.unseen.quiet and not gap.unseen.failed
-    }
+    unique = {gap.unseen.address: gap.unseen for gap in gaps if gap.unseen.listed and not gap.unseen.failed}
     for address, unseen in sorted(unique.items()):
-        yield f"{'Skipped' if unseen.idle else 'Unseen'} {address}: {unseen.reason.splitlines()[0]}"
+        yield f"{'Unseen' if unseen.touchable else 'Skipped'} {address}: {unseen.reason.splitlines()[0]}"
 
 
 def remedy(gap: Gap) -> str:

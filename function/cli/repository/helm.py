@@ -42,6 +42,7 @@ class Release:
     values: list[Text] = field(default_factory=list)
     # Files of a remote chart that are given as values, before the others.
     inner_values: list[str] = field(default_factory=list)
+    ignore_missing: bool = False
     # Each is an option like `--set`, and a `path=value`.
     settings: list[tuple[str, str]] = field(default_factory=list)
     # Flux's `valuesFiles` take the place of the chart's own values.yaml.
@@ -71,7 +72,7 @@ class Release:
 
 
 def build_remote(tools: Tools, repository: str, name: str, version: str, release: Release) -> Built:
-    if fetched := tools.fetcher.chart(repository, name, version):
+    if fetched := tools.downloader.chart(repository, name, version):
         return build(tools, *fetched, release)
     unseen = remote.not_fetched(remote.chart_address(repository, name), "chart")
     return Built(unseen=[unrendered(unseen.given(version), release)])
@@ -87,7 +88,10 @@ def build(tools: Tools, checkout: Checkout, folder: Path, release: Release) -> B
     address = checkout.address(folder)
     try:
         copy.chart(checkout, folder, "chart", 0)
-        inner = [checkout.text(folder / name) for name in release.inner_values]
+        paths = [folder / name for name in release.inner_values]
+        inner = [
+            checkout.text(path) for path in paths if checkout.is_file(path) or not release.ignore_missing
+        ]
         release = replace(release, values=[*inner, *release.values], inner_values=[])
         copy.built.documents = _render(tools, copy, release)
     except InputError as error:
@@ -142,7 +146,7 @@ class _Copy:
             return
         if repository.startswith("file://"):
             self.chart(checkout, folder / repository.removeprefix("file://"), to, depth + 1)
-        elif fetched := self._tools.fetcher.chart(repository, name, version):
+        elif fetched := self._tools.downloader.chart(repository, name, version):
             self.chart(*fetched, to, depth + 1)
         else:
             # An empty chart stands in, so that the parent's own templates are still rendered.

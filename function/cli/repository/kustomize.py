@@ -6,7 +6,6 @@ each kustomization in a folder of its own, with every reference checked and repl
 
 import json
 import re
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -86,8 +85,9 @@ def patch(tools: Tools, documents: Sequence[Document], by: Text, body: Body) -> 
     """Apply a kustomization that has no resources of its own to some objects."""
 
     def copy(stage: _Stage) -> str:
-        with tempfile.TemporaryDirectory(dir=tools.scratch) as empty:
-            return stage.kustomization(Checkout(Path(empty)), Path(empty), by, body, _Chain(), documents)
+        # It belongs to no repository, so a path in it must name no file.
+        nowhere = tools.scratch / "nowhere"
+        return stage.kustomization(Checkout(nowhere), nowhere, by, body, _Chain(), documents)
 
     return _build(tools, by.file, by.file, copy)
 
@@ -222,11 +222,11 @@ class _Place:
             return reference
         checkout, path = self.checkout, self.folder / reference
         if remote.is_remote(reference):
-            fetcher = self.stage.tools.fetcher
+            downloader = self.stage.tools.downloader
             if not (base := remote.base_of(reference)):
-                if (content := fetcher.file(reference)) is not None:
+                if (content := downloader.file(reference)) is not None:
                     return self._store(reference, content)
-            elif fetched := fetcher.repository(reference, base.url, base.revision):
+            elif fetched := downloader.repository(reference, base.url, base.revision):
                 return self._base(fetched, fetched.root / base.path)
             self.stage.lacks_base = True
             self.stage.built.unseen.append(remote.not_fetched(reference, "base"))
@@ -311,7 +311,7 @@ class _Place:
         if not remote.is_remote(reference):
             path = self.folder / reference
             return Text(self.checkout.name(path), self._read(path).decode("utf-8-sig", "replace"))
-        if (content := self.stage.tools.fetcher.file(reference)) is None:
+        if (content := self.stage.tools.downloader.file(reference)) is None:
             self.stage.lacks_base = True
             self.stage.built.unseen.append(remote.not_fetched(reference, "file"))
         return Text(reference, (content or b"").decode("utf-8-sig", "replace"))

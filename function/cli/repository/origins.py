@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from function.cli.repository import fields
 from function.cli.repository.checkout import Text
 from function.cli.repository.documents import Document, FieldPath
 
@@ -23,10 +24,14 @@ def patched(
             each: (each.kind == built.kind, each.name in built.name, len(each.name)) for each in written()
         }
         base = max(likeness, key=likeness.__getitem__, default=None)
-        value = _at(built.body, path)
+        value = fields.at(built.body, *path)
         if base is None:
             return file, 1
-        if path and value != _at(base.body, path) and (found := _setting(patches, path, value, base.name)):
+        if (
+            path
+            and value != fields.at(base.body, *path)
+            and (found := _setting(patches, path, value, base.name))
+        ):
             return found
         return base.locate(path)
 
@@ -41,7 +46,7 @@ def templated(built: Document, template: Text, values: Sequence[Text]) -> Docume
         line = _line_with(lines, f"kind: {built.kind}", 0) or 0
         for key in path:
             line = _line_with(lines, f"{key}:", line) or line
-        value = _at(built.body, path)
+        value = fields.at(built.body, *path)
         written_out = value is None or _spelled(value) in "".join(lines[line : line + 1])
         found = _setting(values, path, value, built.name) if path and not written_out else None
         return found or (template.file, template.line or line + 1)
@@ -77,12 +82,3 @@ def _spelled(value: Any) -> str:
 
 def _line_with(lines: Sequence[str], words: str, start: int) -> int | None:
     return next((number for number in range(start, len(lines)) if words in lines[number]), None)
-
-
-def _at(value: Any, path: FieldPath) -> Any:
-    try:
-        for step in path:
-            value = value[step]
-    except (LookupError, TypeError):
-        return None
-    return value

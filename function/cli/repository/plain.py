@@ -8,11 +8,17 @@ from pathlib import Path
 from function.api import names
 from function.cli.repository.built import Built, Unseen, shows_claims
 from function.cli.repository.checkout import Checkout, OutsideError
-from function.cli.repository.documents import MAX_FILE_BYTES, InputError, TemplateError, decode, loads
+from function.cli.repository.documents import (
+    MANIFEST,
+    MAX_FILE_BYTES,
+    InputError,
+    TemplateError,
+    decode,
+    loads,
+)
 
 SUFFIXES = (".yaml", ".yml", ".json")
 
-_MANIFEST = re.compile(r"""\b(apiVersion|kind)["']?\s*:""", re.IGNORECASE)
 # One of these is in every file that holds a claim or a managed resource, or says where some are.
 _MATTERS = "holdfast|EnvironmentConfig|forProvider|argoproj\\.io/v|toolkit\\.fluxcd\\.io/v"
 # API descriptions and test data in JSON are full of manifests' words, and slow to read as YAML.
@@ -52,7 +58,7 @@ def _text(checkout: Checkout, path: Path) -> str:
     data = checkout.read(path)
     glance = data.decode(json.detect_encoding(data), "replace")
     large_json = path.suffix.lower() == ".json" and len(data) > _LARGE_JSON
-    if not _MANIFEST.search(glance) or (large_json and not _matters(glance)):
+    if not MANIFEST.search(glance) or (large_json and not _matters(glance)):
         return ""
     return decode(data, checkout.name(path))
 

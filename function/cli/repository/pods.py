@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from function.api.errors import Path
 from function.cli.repository import fields
-
-Path = tuple[str | int, ...]
 
 # Pods, then everything that embeds a pod template (Deployment, Job, Rollout, Knative Service), then CronJob.
 _POD_SPECS = (("spec",), ("spec", "template", "spec"), ("spec", "jobTemplate", "spec", "template", "spec"))

@@ -60,7 +60,7 @@ def not_fetched(address: str, what: str) -> Unseen:
     return Unseen(address, f"a remote {what}", fetchable=True)
 
 
-class Fetcher:
+class Downloader:
     """Each method returns None for an address that the user has not allowed. Nothing is fetched twice."""
 
     def __init__(self, allowed: Sequence[str], scratch: Path) -> None:

@@ -106,7 +106,7 @@ class Start:
         )
         if shows_claims([each.api_version for each in documents]):
             built.unseen.append(
-                Unseen(checkout.address(self.path), "no kustomization includes it", idle=True)
+                Unseen(checkout.address(self.path), "no kustomization includes it", touchable=False)
             )
         return built
 
@@ -130,7 +130,7 @@ def _excused(built: Built, *, has_variants: bool) -> Built:
     """
     for number, each in enumerate(built.unseen):
         if each.failed and each.may_lack_values and (has_variants or not each.has_claims):
-            built.unseen[number] = replace(each, failed=False, idle=has_variants)
+            built.unseen[number] = replace(each, failed=False, touchable=not has_variants)
     return built
 
 

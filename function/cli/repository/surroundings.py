@@ -25,7 +25,7 @@ class Top(NamedTuple):
     folder: Path
 
 
-class Source(NamedTuple):
+class RepoFolder(NamedTuple):
     """A folder of a repository, as an engine is told of it. Without a URL, it is taken to be this one."""
 
     url: str
@@ -64,7 +64,7 @@ class Surroundings:
         return found
 
     def learn(self, manifests: Iterable[Manifest]) -> bool:
-        """Take in a reading of the tree. Return whether it was made with the answers that it gives itself."""
+        """Take in a reading of the tree. Return True if no look-up would now get another answer."""
         self._objects = defaultdict(list)
         for manifest in manifests:
             self._objects[manifest.kind, manifest.name].append(manifest)
@@ -77,7 +77,9 @@ class Surroundings:
             ((found := self._answer(*question)) and found.document.body) == body for question, body in answers
         )
 
-    def build(self, source: Source, how: Callable[[Top], Built], unread: Callable[[Unseen], Unseen]) -> Built:
+    def build(
+        self, source: RepoFolder, how: Callable[[Top], Built], unread: Callable[[Unseen], Unseen]
+    ) -> Built:
         """Build a source from the top of its repository. `unread` adds what else decides an unseen one."""
         missing = Unseen(source.address, "a folder that is not here").given(source.revision)
         if not (top := self.top_of(source)):
@@ -89,11 +91,11 @@ class Surroundings:
             return Built(unseen=[unread(missing)])
         built = how(top)
         if top in self.tops and source.revision not in _MAIN_LINES:
-            branch = Unseen(source.address, "another branch, read as if it were this one", quiet=True)
+            branch = Unseen(source.address, "another branch, read as if it were this one", listed=False)
             built.unseen.append(branch.given(source.revision))
         return built
 
-    def top_of(self, source: Source) -> Top | None:
+    def top_of(self, source: RepoFolder) -> Top | None:
         """Return where a source's repository is; None for another one that is not fetched."""
         if top := self._own(source):
             history = top.checkout.history
@@ -103,11 +105,13 @@ class Surroundings:
                 pinned = Checkout.of_commit(history, commit, source.revision, self.tools.scratch)
                 return Top(pinned, pinned.root / top.checkout.address(top.folder))
         fetched = (
-            self.tools.fetcher.repository(source.address, source.url, source.revision) if source.url else None
+            self.tools.downloader.repository(source.address, source.url, source.revision)
+            if source.url
+            else None
         )
         return Top(fetched, fetched.root) if fetched else None
 
-    def _own(self, source: Source) -> Top | None:
+    def _own(self, source: RepoFolder) -> Top | None:
         """Tell by the remotes or, if the tree names none of them, as in a fork, by the folders here."""
         url, whole = _canonical(source.url), source.relative == "."
         having = (top for top in self.tops if _has(top, source.relative))

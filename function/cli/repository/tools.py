@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from function.cli.repository.programs import Sandbox
-from function.cli.repository.remote import Fetcher
+from function.cli.repository.remote import Downloader
 
 
 @dataclass(frozen=True)
 class Tools:
     sandbox: Sandbox
-    fetcher: Fetcher
+    downloader: Downloader
     # A folder that is deleted when the command has read everything.
     scratch: Path

@@ -8,7 +8,7 @@ from functools import cache
 
 from function.api import names
 from function.cli.repository import clusters, engines, units
-from function.cli.repository.clusters import Cluster
+from function.cli.repository.clusters import ClusterId
 from function.cli.repository.discovery import Found, Roles
 from function.cli.repository.engines import Engine
 from function.cli.repository.units import CRD, XRD, Manifest, Unit
@@ -37,7 +37,7 @@ class Tree:
                 self._declarers[manifest.group_kind, manifest.name].append(manifest)
         self._upstream = cache(self._find_upstream)
 
-    def cluster_of(self, manifest: Manifest) -> Cluster:
+    def cluster_of(self, manifest: Manifest) -> ClusterId:
         return next(clusters.enclosing(manifest.route, self.forks))
 
     def order(self, first: Manifest, second: Manifest) -> Order:
@@ -105,7 +105,7 @@ class Tree:
         pending = [unit.declarer] if unit.declarer else []
         while pending:
             declarer = pending.pop()
-            for name in Unit(unit.route, declarer).depends_on:
+            for name in units.dependencies(declarer):
                 if (key := (declarer.group_kind, name)) not in found:
                     found.add(key)
                     pending += filter(None, [units.nearest(self._declarers.get(key, ()), unit.route, "")])

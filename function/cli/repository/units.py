@@ -90,7 +90,7 @@ class Unit:
 
     @property
     def depends_on(self) -> list[str]:
-        return [fields.text(entry, "name") for entry in fields.items(self.spec, "dependsOn")]
+        return dependencies(self.declarer) if self.declarer else []
 
     def lineage(self) -> Iterator["Unit"]:
         """Yield this unit, the one that applies its declarer, and so on."""
@@ -170,6 +170,10 @@ class Manifest:
 
     def __str__(self) -> str:
         return f"{self.kind} {self.name or fields.text(self.document.body, 'metadata', 'generateName')}"
+
+
+def dependencies(declarer: Manifest) -> list[str]:
+    return [fields.text(entry, "name") for entry in fields.items(declarer.document.body, "spec", "dependsOn")]
 
 
 def shared_length(one: Route, other: Route) -> int:

@@ -9,6 +9,7 @@ from typing import Any
 from function.cli import yaml_text
 from function.cli.repository import fields
 from function.cli.repository.documents import Document, InputError, loads
+from function.cli.repository.units import Manifest
 
 _SWITCH = "kustomize.toolkit.fluxcd.io/substitute"
 _VARIABLE = re.compile(r"(?P<escape>\$?)\$\{(?P<name>[A-Za-z_]\w*)(?P<operation>(\$\{[^{}]*\}|[^{}])*)\}")
@@ -29,7 +30,7 @@ _ASSUMED = {"deletionPolicy": "Delete", "management": "Full"}
 def substituted(document: Document, values: Mapping[str, str], *, complete: bool) -> Document:
     """Fill in an object's variables. Unless the values are `complete`, a default may not be what counts."""
     switches = [document.get("metadata", place, _SWITCH) for place in ("labels", "annotations")]
-    if "disabled" in switches or not has_unknown(document.body):
+    if "disabled" in switches or not has_variable(document.body):
         return document
     # Flux substitutes in the YAML, which is how `${DAYS}` can become a number.
     text = _filled(yaml_text.dump([document.body], sort_keys=False), values, complete)
@@ -39,7 +40,7 @@ def substituted(document: Document, values: Mapping[str, str], *, complete: bool
         raise document.error(f"with its variables filled in, it is {error.problem}") from None
 
 
-def has_unknown(value: Any) -> bool:
+def has_variable(value: Any) -> bool:
     return "${" in json.dumps(value)
 
 
@@ -47,10 +48,10 @@ def without_unknowns(body: dict[str, Any]) -> dict[str, Any]:
     """Return a claim whose fields can be checked although some of them are unknown."""
     spec = {}
     for key, value in fields.mapping(body, "spec").items():
-        if key in _NAMES or not has_unknown(value):
+        if key in _NAMES or not has_variable(value):
             spec[key] = _named(value)
         elif isinstance(value, list):
-            spec[key] = [item for item in value if not has_unknown(item)]
+            spec[key] = [item for item in value if not has_variable(item)]
         elif key in _ASSUMED:
             spec[key] = _ASSUMED[key]
         elif key == "version" and body.get("kind") == "DatabaseClaim":
@@ -84,3 +85,16 @@ def _operated(value: str, operation: str) -> str | None:
     if found := re.fullmatch(r":([0-9]{1,9})(?::([0-9]{1,9}))?", operation):
         return value[int(found[1]) :][: int(found[2] or len(value))]
     return {"": value, "^^": value.upper(), ",,": value.lower()}.get(operation)
+
+
+def has_unknown(manifest: Manifest, *path: str | int) -> bool:
+    """Tell whether a field has a Flux variable whose value only the cluster knows."""
+    return manifest.unit.has_unknowns and has_variable(fields.at(manifest.applied.body, *path))
+
+
+def has_unknown_handle(claim: Manifest) -> bool:
+    """Tell whether only the cluster knows the name of a claim's Secret or ServiceAccount."""
+    for path in (("spec", "bindingName"), ("spec", "serviceAccount", "name")):
+        if claim.document.get(*path):
+            return has_unknown(claim, *path)
+    return has_unknown(claim, "metadata", "name")

@@ -115,6 +115,12 @@ class Cluster:
         )
         return {part["metadata"]["annotations"][names.RESOURCE_KEY]: part for part in found if part}
 
+    def stall(self, claim: Ref) -> tuple[str, str]:
+        """Return the reason and the message with which a claim is stalled; both are empty if it is not."""
+        conditions = self.objects[claim]["status"]["conditions"]
+        stalled = (each for each in conditions if (each["type"], each["status"]) == ("Stalled", "True"))
+        return next(((each["reason"], each["message"]) for each in stalled), ("", ""))
+
     def lookup(self, selector: fnv1.ResourceSelector) -> Iterable[Object]:
         """Answer a requirement."""
         if selector.HasField("match_labels"):
