@@ -71,7 +71,8 @@ def test_an_earlier_render_serves_as_the_observed_resources(edited):
     assert (claim.get("status", "phase"), bucket.kind) == ("Stalled", "Bucket")
 
 
-def test_the_objects_after_the_first_are_not_dropped_silently():
+def test_the_objects_after_the_first_are_not_dropped_silently(monkeypatch):
+    monkeypatch.setattr("time.time", lambda: 1_800_000_000.0)
     result = render(BUCKET.parent, COMPOSITIONS, "-e", ENVIRONMENT)
 
     assert "rendering only invoices, the first of 4 objects" in result.stderr

@@ -18,6 +18,16 @@ ENV = environment()
 ORDERS = armed(database())
 DESTROYED = (2, ["destroy orders"])
 UNCHANGED = (0, [])
+SHOP = {"shop/environment.yaml": ENV, "shop/orders.yaml": ORDERS}
+BOTH = {"resources": ["environment.yaml", "orders.yaml"]}
+OPTIONS = "argocd.argoproj.io/sync-options"
+GUARD = {OPTIONS: "Prune=false,Delete=false"}
+FINALIZER = {"metadata": {"finalizers": ["resources-finalizer.argocd.argoproj.io"]}}
+NAMESPACE = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop"}}
+CHART = {
+    "chart/Chart.yaml": {"apiVersion": "v2", "name": "chart", "version": "1.0.0"},
+    "chart/templates/orders.yaml": ORDERS,
+}
 
 TEMPLATE = """\
 {{- range $name, $spec := .Values.buckets }}

@@ -7,7 +7,9 @@ from function.cli.repository.fields import merged
 from tests.gate.repositories import (
     DESTROYED,
     ENV,
+    GUARD,
     ORDERS,
+    SHOP,
     UNCHANGED,
     URL,
     annotated,
@@ -22,8 +24,6 @@ from tests.gate.repositories import (
 )
 from tests.world import bucket, database, environment, identity, use
 
-SHOP = {"shop/environment.yaml": ENV, "shop/orders.yaml": ORDERS}
-GUARD = {"argocd.argoproj.io/sync-options": "Prune=false,Delete=false"}
 DECLARERS = {"argo": application(path="shop"), "flux": flux("shop", "./shop")}
 declarers = pytest.mark.parametrize("declarer", DECLARERS.values(), ids=DECLARERS)
 
@@ -255,7 +255,7 @@ def test_renaming_a_helm_release_is_a_change_of_hands(repository):
     repository.commit(chart("chart", "logs") | {"app.yaml": release()})
 
     assert repository.change({"app.yaml": release(releaseName="other")}) == (0, ["update logs"])
-    assert "may delete it" in repository.said
+    assert "HelmRelease shop is replaced" in repository.said
 
 
 def test_removing_a_namespace_takes_its_claims_along_unless_it_is_guarded(repository):
@@ -340,3 +340,56 @@ def test_a_linked_folder_is_read_for_each_cluster_that_links_it(repository):
     (repository.top / "clusters/prod/shop").unlink()
 
     assert repository.change({}).changes[0] == "destroy orders in prod"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(bucket(), bucket(expireAfterDays="${DAYS:=30}")), (database(), database(version="${VERSION}"))],
+)
+def test_an_unknown_value_that_may_be_irreversible_needs_a_review(repository, old, new):
+    repository.commit(bootstrapped("prod", postBuild=FROM_SETTINGS) | {"shop/a.yaml": [ENV, old]})
+
+    assert repository.change({"shop/a.yaml": [ENV, new]}).status == 2
+    assert (
+        repository.commit({})
+        .change({"shop/a.yaml": [ENV, merged(new, {"spec": {"owner": "billing"}})]})
+        .status
+        == 0
+    )
+
+
+def test_an_environment_with_an_unknown_value_is_not_said_to_change_nothing(repository):
+    def shop(name):
+        return {"shop/a.yaml": [environment(name=name, aws={"accountId": "${ACCOUNT}"}), bucket()]}
+
+    repository.commit(bootstrapped("prod", postBuild=FROM_SETTINGS) | shop("prod")).change(shop("live"))
+
+    assert repository.said == "touches 1 claim in this tree: its unknown Flux variables hide the effect"
+
+
+def test_a_mark_for_everything_hides_no_broken_application(repository):
+    broken = application(path="chart", helm={"valueFiles": ["gone.yaml"]})
+    repository.commit({}).write(chart("chart", "logs") | {"app.yaml": broken})
+
+    assert "chart/gone.yaml: no such file" in repository.failure("--no-claims", "*")
+    assert repository.change({}, "--no-claims", "Application/shop").status == 0
+
+
+def test_an_application_set_may_be_marked_for_all_that_it_generates(repository):
+    def generator(version):
+        template = application(repoURL="https://charts.example.com", chart="a", targetRevision=version)
+        made = application_set({"list": {"elements": [{}]}}, template)
+        return {"set.yaml": annotated(made, {f"{names.GROUP}/no-claims": "true"})}
+
+    assert repository.commit(generator("1.0.0")).change(generator("2.0.0")) == UNCHANGED
+
+
+@pytest.mark.parametrize(
+    ("second", "conflicts"), [({}, 1), ({"name": "dev"}, 0), ({"management": "Observe"}, 0)]
+)
+def test_two_clusters_may_not_write_to_one_store(repository, second, conflicts):
+    repository.write(
+        {"clusters/a/a.yaml": [ENV, bucket()], "clusters/b/a.yaml": [environment(**second), bucket()]}
+    )
+
+    assert len(repository.places("storage-conflict")) == conflicts

@@ -158,11 +158,12 @@ def test_a_build_that_fails_names_the_cause_and_no_mark_excuses_it(repository, f
     assert repository.run("check", ".").exit_code == 1
 
 
-def test_a_change_from_a_tree_that_does_not_build_says_what_to_compare_with(repository):
+def test_a_change_from_a_tree_that_does_not_build_passes_only_when_approved(repository):
     repository.commit(BASE | overlay(colour="red")).write(overlay())
 
     assert "HEAD:prod" in repository.failure()
-    assert "compare with the last one that was synced" in repository.failure()
+    assert "review and approve" in repository.failure()
+    assert repository.change({}, "--approved").status == 0
 
 
 def test_a_projects_skeleton_is_unseen_and_no_error(repository):

@@ -1,9 +1,7 @@
 """`--from` with a Git revision."""
 
-from tests.gate.repositories import DESTROYED, ENV, ORDERS, UNCHANGED
+from tests.gate.repositories import DESTROYED, ENV, ORDERS, SHOP, UNCHANGED
 from tests.world import bucket
-
-SHOP = {"shop/environment.yaml": ENV, "shop/orders.yaml": ORDERS}
 
 
 def test_a_removed_claim_is_placed_in_its_revision(repository, monkeypatch):

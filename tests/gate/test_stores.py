@@ -8,7 +8,7 @@ import pytest
 from function.api import names
 from function.cli.repository.fields import merged
 from function.resources.lifecycle import holds_data
-from tests.gate.repositories import ENV, annotated, expiring
+from tests.gate.repositories import ENV, GUARD, annotated, expiring
 from tests.world import CLOUDS, armed, bucket, database, environment, identity, use
 
 PASSWORD = {"passwordSecretRef": {"name": "login", "key": "password"}}
@@ -163,3 +163,16 @@ def test_no_service_that_cfn_lint_calls_stateful_is_taken_to_hold_nothing():
 
     assert len(types) > 20
     assert [each for each in types if stateless(*each)] == []
+
+
+def test_a_rename_says_what_is_left_to_do(change, repository):
+    old = annotated(database(), GUARD)
+    pod = {"containers": [{"envFrom": [{"secretRef": {"name": "orders-database"}}]}]}
+    web = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web", "namespace": "shop"}, "spec": pod}
+
+    change([old, web], [renamed(old), web])
+    assert "stalls until you run: kubectl delete DatabaseClaim orders -n shop" in repository.said
+    assert "Pod web still uses its Secret orders-database" in repository.said
+
+    change([old, web], [renamed(old, bindingName="orders-database"), web])
+    assert "still uses" not in repository.said

@@ -153,6 +153,16 @@ def patched_transformer(url):
         (lambda url: {"resources": ["a.yaml", url]}, dict),
         (lambda url: {"PATCHES": [{"PATH": url}]}, dict),
         (lambda url: {"configMapGenerator": [{"name": "a", "envs": [url]}]}, dict),
+        (lambda url: {"configMapGenerator": [{"name": "a", "files": [f"[k={url}"]}]}, dict),
+        (lambda url: {"configMapGenerator": [{"name": "a", "files": [f"k\n={url}"]}]}, dict),
+        (
+            lambda url: {
+                "transformers": [
+                    json.dumps({"apiVersion": "builtin", "kind": "List", "items": [transformer(url)]})
+                ]
+            },
+            dict,
+        ),
         (lambda url: {"openapi": {"path": url}}, dict),
         (lambda url: {"replacements": [{"path": url}]}, dict),
         (lambda url: {"transformers": [url]}, dict),

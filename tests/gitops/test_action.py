@@ -148,7 +148,7 @@ def test_a_folder_named_after_the_base_commit_does_not_stand_in_for_it(github):
 
     status, log, _ = github.run("push", head, push(github.first, head))
 
-    assert (status, "both the base commit and a path" in log) == (1, True), log
+    assert (status, "both a path and a Git revision" in log) == (1, True), log
 
 
 def test_a_base_that_cannot_be_fetched_fails_with_the_remedy(github):

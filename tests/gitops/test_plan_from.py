@@ -228,7 +228,7 @@ def test_the_text_puts_the_gravest_change_first(run):
         "",
         "Plan: 1 to destroy, 1 to retain, 1 to update, 1 to create.",
         "Data would be destroyed, left behind or changed for good.",
-        "Neither tree has the environment holdfast: its claims were compared as written, "
+        "Neither tree shows the whole environment holdfast: its claims were compared as written, "
         "and it may refuse more.",
     ]
 

@@ -7,6 +7,7 @@ from function.cli.check import (
     access,
     annotations,
     arming,
+    circles,
     conflicts,
     deadlocks,
     definitions,
@@ -30,7 +31,7 @@ from function.cli.repository.tree import Tree
 
 _FAMILIES = (
     *(validity, environments, provider_fields, annotations),
-    *(waves, definitions, workloads, deadlocks),
+    *(waves, definitions, workloads, deadlocks, circles),
     *(guards, force, access, conflicts, arming),
 )
 # These run the function itself, and share what it answers.

@@ -5,9 +5,10 @@ from collections.abc import Hashable, Iterator
 from function.api.claims import Claim, IdentityClaim, StorageClaim
 from function.cli.check import unknowns
 from function.cli.check.findings import Finding, Fix, Rule, Severity
-from function.cli.repository.catalog import Catalog, handle_of
+from function.cli.repository.catalog import Catalog, fresh_scope, handle_of
 from function.cli.repository.units import Manifest
 from function.cli.repository.variables import has_unknown, has_unknown_handle
+from function.engine import naming
 
 
 def check(catalog: Catalog) -> Iterator[Finding]:
@@ -26,6 +27,24 @@ def check(catalog: Catalog) -> Iterator[Finding]:
             if _rivals(first, manifest):
                 yield _name_taken(manifest, claim, first)
     yield from _duplicates(catalog)
+    yield from _in_two_clusters(catalog)
+
+
+def _in_two_clusters(catalog: Catalog) -> Iterator[Finding]:
+    """Only a warning, since two names may be those of one cluster."""
+    writers: dict[Hashable, Manifest] = {}
+    for manifest, claim in catalog.claims.items():
+        environment = catalog.environment_of(manifest)
+        if not environment or not manifest.route[0] or catalog.is_preview(manifest) or not manifest.namespace:
+            continue
+        if isinstance(claim, StorageClaim) and not fresh_scope(claim, environment).observing:
+            first = writers.setdefault(naming.owner_id(claim, environment), manifest)
+            if first.route[0] != manifest.route[0] and not unknowns.in_name(manifest):
+                message = (
+                    f"{manifest} names the same store in {first.route[0]} and in {manifest.route[0]}; "
+                    "give their environments different names, or management: Observe to one"
+                )
+                yield Finding(Rule.STORAGE_CONFLICT, Severity.WARNING, manifest, message)
 
 
 def _duplicates(catalog: Catalog) -> Iterator[Finding]:

@@ -18,7 +18,7 @@ def fix(late: Manifest, early: Manifest) -> Fix:
     )
     if pair := next((each for each in pairs if each[0].declarer and each[1].declarer), None):
         waiter, awaited = pair
-        return _wait(earlies[: earlies.index(awaited) + 1]) or _depend(waiter, awaited)
+        return _wait(early, awaited) or _depend(waiter, awaited)
     if late.unit is early.unit:
         return _split(late, early.unit)
     awaited = next((each for each in earlies if each.engine is Engine.FLUX), early.unit)
@@ -26,10 +26,12 @@ def fix(late: Manifest, early: Manifest) -> Fix:
     return _split(release or late, awaited)
 
 
-def _wait(units: list[Unit]) -> Fix | None:
+def _wait(early: Manifest, awaited: Unit) -> Fix | None:
     """Waiting for a unit orders nothing unless that unit waits for its own objects."""
-    if not (hasty := next((unit for unit in units if not unit.waits), None)):
-        return None
+    while (hasty := early.unit).waits_for(early):
+        if hasty is awaited or not hasty.declarer:
+            return None
+        early = hasty.declarer
     if hasty.engine is Engine.HELM:
         return Fix(f"spec.install and spec.upgrade of {hasty}", ("disableWait: false",))
     return Fix(f"spec of {hasty}", ("wait: true",))

@@ -22,9 +22,16 @@ def check(catalog: Catalog) -> Iterator[Finding]:
         yield from _forced(manifest, str(manifest), Severity.error_if(holds_data))
         if holds_data:
             yield from _cleaned_up(manifest)
-    for manifest in catalog.tree.manifests:
-        if any(defined_by(manifest)) and manifest.group_kind != CRD:
-            yield from _forced(manifest, f"{manifest}, with every instance,", Severity.ERROR)
+    namespaces = {each.namespace for each in catalog.claims if not catalog.is_preview(each)}
+    for manifest in catalog.containers:
+        is_definition = any(defined_by(manifest))
+        if manifest.group_kind == CRD or not (is_definition or manifest.name in namespaces):
+            continue
+        if key := engines.hook_key(manifest.engine, manifest.annotations):
+            yield from _hook(manifest, key)
+        yield from _forced(
+            manifest, f"{manifest}, with every {'instance' if is_definition else 'claim'},", Severity.ERROR
+        )
 
 
 def _forced(manifest: Manifest, victim: str, severity: Severity) -> Iterator[Finding]:

@@ -76,7 +76,7 @@ def deadlock(tree: Tree, waiting: Manifest, needed: Manifest, needs: str) -> Fin
     if waiting.engine.has_waves:
         return finding
     if waiting.unit is not needed.unit:
-        return replace(finding, message=f"{message}, so turn their dependsOn round")
+        return replace(finding, message=f"{message}, so turn their dependsOn round", fix=None)
     if engines.hook_key(waiting.engine, waiting.annotations):
         return finding
     return replace(finding, message=f"{message}, so make {needed} a plain object of the chart", fix=None)

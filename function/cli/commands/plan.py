@@ -6,7 +6,7 @@ from function.cli import cluster_view, repository
 from function.cli.commands.options import reads_repository
 from function.cli.diff import compare
 from function.cli.diff.report import FORMATS
-from function.cli.output import Exit
+from function.cli.output import Exit, note
 from function.cli.plan_report import print_clusters
 from function.cli.repository.catalog import Catalog, is_claim
 from function.cli.repository.documents import InputError
@@ -45,12 +45,14 @@ def command(
         raise click.UsageError(f"--from takes --output {' or '.join(FORMATS)}, not {output}")
     if "-" in old_paths and "-" in paths:
         raise click.UsageError("standard input can be only one of the two trees")
-    old, new = repository.read_change(old_paths, paths, options)
+    old, new = repository.read_change(old_paths, paths, options, approved=approved)
     if not old_paths and not any(map(is_claim, new.manifests)):
         raise InputError(f"no claims in {', '.join(paths)}")
     if old_paths or output in ("markdown", "json"):
         comparison = compare(old, new, no_claims if old_paths else None)
         click.echo(FORMATS[output](comparison))
+        if approved and comparison.loses_data:
+            note("The loss is approved.")
         raise SystemExit(comparison.exit_status(approved=approved))
     if not print_clusters(cluster_view.by_cluster(Catalog(new)), as_yaml=output == "yaml"):
         raise SystemExit(Exit.NEEDS_MENDING)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from function.cli.cluster_view import ClusterView, by_cluster
-from function.cli.diff import environments, managed, removals, updates
+from function.cli.diff import consumers, environments, managed, removals, updates
 from function.cli.diff.changes import Action, Change
+from function.cli.diff.pruning import Pruning
 from function.cli.diff.rehearsal import rehearse
 from function.cli.output import Exit
 from function.cli.repository import clusters, gaps
@@ -64,10 +65,13 @@ def compare(old_tree: Tree, new_tree: Tree, no_claims: Sequence[str] | None) -> 
 
 
 def _in_cluster(old: ClusterView, new: ClusterView, unseen: set[str]) -> list[Change]:
-    leaving = removals.leaving(old, new)
+    pruning = Pruning(old, new)
+    leaving = removals.leaving(old, new, pruning)
     earlier = removals.predecessors(old, new, leaving)
     claims = {
-        ref: updates.written(old, new, ref, earlier.get(ref)) for ref in new.manifests if ref not in leaving
+        ref: updates.written(old, new, ref, earlier.get(ref), pruning)
+        for ref in new.manifests
+        if ref not in leaving
     }
     configs = environments.changes(old, new)
     edited = {ref for ref, change in claims.items() if change.edits or change.action is not Action.UPDATE}
@@ -84,7 +88,7 @@ def _in_cluster(old: ClusterView, new: ClusterView, unseen: set[str]) -> list[Ch
         claims[ref].parts = effect.parts
         claims[ref].notes += effect.lost
         claims[ref].refuse(*filter(None, [effect.refusal]))
-    environments.count_touched(configs, users, effects)
+    environments.count_touched(new, configs, users, effects)
 
     for view in (old, new):
         changed = (edited | leaving.keys()) & view.claims.keys()
@@ -92,7 +96,14 @@ def _in_cluster(old: ClusterView, new: ClusterView, unseen: set[str]) -> list[Ch
             view.claims[ref].spec.environment for ref in changed if not _has_environment(old, new, ref)
         )
     listed = [change for ref, change in claims.items() if ref in edited or change.notes]
-    return [*configs.values(), *removals.changes(old, new, leaving), *managed.removals(old, new), *listed]
+    changes = [
+        *configs.values(),
+        *removals.changes(old, new, leaving, pruning),
+        *managed.removals(old, new, pruning),
+        *listed,
+    ]
+    consumers.point_out(old, new, changes)
+    return changes
 
 
 def _targets_change(old: ClusterView, new: ClusterView, ref: Ref) -> bool:

@@ -24,7 +24,10 @@ def key_of(old: ClusterView, new: ClusterView, ref: Ref) -> Key | None:
 
 
 def count_touched(
-    configs: Mapping[Key, Change], users: Mapping[Ref, Key | None], effects: Mapping[Ref, Effect]
+    new: ClusterView,
+    configs: Mapping[Key, Change],
+    users: Mapping[Ref, Key | None],
+    effects: Mapping[Ref, Effect],
 ) -> None:
     reached: dict[Key | None, list[Effect]] = defaultdict(list)
     for ref, key in users.items():
@@ -35,9 +38,14 @@ def count_touched(
         changed = sum(not everyone and not effect.refusal and bool(effect.parts) for effect in reached[key])
         change.claims = len(reached[key])
         noun = "claim" if change.claims == 1 else "claims"
-        change.notes.append(
-            f"touches {change.claims} {noun} in this tree: {changed} would change, {stalled} would stall"
+        config = new.configs.get(key)
+        unknown = config and not everyone and config not in new.catalog.environments
+        effect = (
+            "its unknown Flux variables hide the effect"
+            if unknown
+            else f"{changed} would change, {stalled} would stall"
         )
+        change.notes.append(f"touches {change.claims} {noun} in this tree: {effect}")
 
 
 def _change(old: ClusterView, new: ClusterView, key: Key) -> Change | None:

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from function.api import names
 from function.api.claims import StorageClaim
 from function.cli.cluster_view import ClusterView
-from function.cli.diff import pruning
 from function.cli.diff.changes import Action, Change
+from function.cli.diff.pruning import Pruning
 from function.cli.repository import fields
 from function.cli.repository.units import Manifest
 from function.resources.lifecycle import holds_data, is_namespaced
 
 
-def removals(old: ClusterView, new: ClusterView) -> Iterator[Change]:
-    before, after, cause = _stores(old), _stores(new), pruning.causes(old, new)
+def removals(old: ClusterView, new: ClusterView, pruning: Pruning) -> Iterator[Change]:
+    before, after = _stores(old), _stores(new)
     imports = {each.spec.import_name: each for each in new.claims.values() if isinstance(each, StorageClaim)}
     for key, was in before.items():
         why = (
-            (cause(was, after[key]) or (_deletes(was) and pruning.handover(was, after[key])))
+            (pruning.cause(was, after[key]) or (_deletes(was) and pruning.handover(was, after[key])))
             if key in after
             else ""
         )
@@ -39,7 +39,7 @@ def removals(old: ClusterView, new: ClusterView) -> Iterator[Change]:
             change.notes.append(
                 f"its data passes to {heir.id}" if heir else "it stays in the cloud, and keeps costing"
             )
-        if was.guard.prune and not why:
+        if pruning.spares(was) and not why:
             change.notes.append("it has a prune guard, so this happens only once someone deletes it")
         yield change
 

@@ -5,18 +5,17 @@ from collections.abc import Hashable, Iterator, Mapping
 from function.api import names
 from function.api.claims import IdentityClaim, StorageClaim
 from function.cli.cluster_view import ClusterView
-from function.cli.diff import pruning
 from function.cli.diff.changes import Action, Change
+from function.cli.diff.pruning import Pruning
 from function.cli.repository.catalog import fresh_scope
 from function.cli.simulation.cluster import Ref
 from function.engine.arming import arming
 
 
-def leaving(old: ClusterView, new: ClusterView) -> dict[Ref, str]:
+def leaving(old: ClusterView, new: ClusterView, pruning: Pruning) -> dict[Ref, str]:
     """Return the claims that the cluster loses. For one that the new tree still has, say why."""
-    cause = pruning.causes(old, new)
     causes = {
-        ref: cause(was, new.manifests[ref]) if ref in new.manifests else ""
+        ref: pruning.cause(was, new.manifests[ref]) if ref in new.manifests else ""
         for ref, was in old.manifests.items()
     }
     return {ref: why for ref, why in causes.items() if why or ref not in new.manifests}
@@ -35,7 +34,9 @@ def predecessors(old: ClusterView, new: ClusterView, gone: Mapping[Ref, str]) ->
     }
 
 
-def changes(old: ClusterView, new: ClusterView, gone: Mapping[Ref, str]) -> Iterator[Change]:
+def changes(
+    old: ClusterView, new: ClusterView, gone: Mapping[Ref, str], pruning: Pruning
+) -> Iterator[Change]:
     storage = {
         ref: claim for ref, claim in new.claims.items() if isinstance(claim, StorageClaim) and ref not in gone
     }
@@ -60,8 +61,12 @@ def changes(old: ClusterView, new: ClusterView, gone: Mapping[Ref, str]) -> Iter
         else:
             change.action, change.loses_data = Action.RETAIN, True
             change.notes.append("it was invalid; any data it had stays in the cloud with no claim")
-        if manifest.guard.prune and not cause:
+        if pruning.spares(manifest) and not cause:
             change.notes.append("it has a prune guard, so this happens only once someone deletes the claim")
+            if isinstance(lost, StorageClaim) and (heir := heirs.get(_store(lost))):
+                change.notes.append(
+                    f"{heir.id} stalls until you run: kubectl delete {ref.kind} {ref.name} -n {ref.namespace}"
+                )
         yield change
 
 

@@ -108,7 +108,7 @@ def _summary(comparison: Comparison) -> Iterator[str]:
         yield "Data would be destroyed, left behind or changed for good."
     if comparison.unseen_environments:
         yield (
-            f"Neither tree has the environment {', '.join(comparison.unseen_environments)}: "
+            f"Neither tree shows the whole environment {', '.join(comparison.unseen_environments)}: "
             "its claims were compared as written, and it may refuse more."
         )
 

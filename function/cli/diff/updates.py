@@ -9,17 +9,19 @@ from function.api import names
 from function.api.base import IMMUTABLE
 from function.api.claims import CacheClaim, Claim, IdentityClaim, StorageClaim
 from function.cli.cluster_view import ClusterView
-from function.cli.diff import pruning
 from function.cli.diff.changes import Action, Change, edits
+from function.cli.diff.pruning import Pruning
+from function.cli.repository.units import Manifest
 from function.cli.repository.variables import has_unknown
 from function.cli.simulation.cluster import Ref
 from function.engine import irreversible
 
 # A renamed claim must differ in these to name the same store.
 _NAMING = ("storage_name", "restore_from")
+_LEVELS = ("expireAfterDays", "expireOldVersionsAfterDays", "backupRetentionDays", "version")
 
 
-def written(old: ClusterView, new: ClusterView, ref: Ref, earlier: Ref | None) -> Change:
+def written(old: ClusterView, new: ClusterView, ref: Ref, earlier: Ref | None, pruning: Pruning) -> Change:
     """Compare a claim with its old self, or with the `earlier` one whose store it takes over.
 
     An unchanged claim gives an empty update.
@@ -47,8 +49,16 @@ def written(old: ClusterView, new: ClusterView, ref: Ref, earlier: Ref | None) -
         change.refuse(*_immutables(before, after, renamed=earlier is not None))
     if change.action is Action.REFUSED:
         return change
+    if earlier:
+        change.notes.append(f"it takes over the store of {earlier.namespace}/{earlier.name}, with its data")
     if isinstance(after, StorageClaim) and not new.observes(ref):
-        _irreversible(change, before, after, observed=old.observes(was))
+        if before and (unknown := _unknown_levels(old.manifests[was], manifest)):
+            change.loses_data = True
+            change.notes += [
+                f"spec.{each} depends on a Flux variable, so this may be irreversible" for each in unknown
+            ]
+        else:
+            _irreversible(change, before, after, observed=old.observes(was))
     was_armed = before is not None and old.catalog.is_armed(old.manifests[was])
     if new.catalog.is_armed(manifest) and not was_armed and not new.catalog.is_preview(manifest):
         change.notes.append("it becomes armed: from now on, deleting the claim destroys its data")
@@ -62,6 +72,12 @@ def written(old: ClusterView, new: ClusterView, ref: Ref, earlier: Ref | None) -
         change.notes.append(risk + (", and it is armed: that would destroy its data" if was_armed else ""))
         change.loses_data |= was_armed
     return change
+
+
+def _unknown_levels(was: Manifest, now: Manifest) -> list[str]:
+    """Return the edited fields of the table of irreversible changes whose value only the cluster knows."""
+    edited = (name for name in _LEVELS if was.document.get("spec", name) != now.document.get("spec", name))
+    return [name for name in edited if has_unknown(was, "spec", name) or has_unknown(now, "spec", name)]
 
 
 def _composition(view: ClusterView, ref: Ref) -> Any:

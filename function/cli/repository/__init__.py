@@ -44,16 +44,24 @@ def read(paths: Iterable[str | Path], options: Options = Options()) -> Tree:
     return tree
 
 
-def read_change(old_paths: Sequence[str], paths: Sequence[str], options: Options) -> tuple[Tree, Tree]:
-    """Read both sides of a change. The old one may be a Git revision of the same paths."""
+def read_change(
+    old_paths: Sequence[str], paths: Sequence[str], options: Options, *, approved: bool
+) -> tuple[Tree, Tree]:
+    """Read both sides of a change. The old one may be a Git revision of the same paths.
+
+    An old tree that fails to build passes only if `approved`; otherwise nobody could merge its repair.
+    """
     with _tools(options) as tools:
         before, after = locations.of_change(old_paths, paths, tools.scratch)
         old = _read(before, options, tools, Roles())
         new = _read(after, options, tools, old.roles)
     _account_for(new, options)
-    if failures := gaps.failures(gaps.unmarked(old.gaps, options.no_claims)):
-        advice = "The old tree cannot be read, so compare with the last one that was synced."
+    failures = gaps.failures(gaps.unmarked(old.gaps, options.no_claims))
+    if failures and not approved:
+        advice = "The old tree cannot be built. Compare with the last one that could, or review and approve."
         raise InputError("\n".join([*failures, advice]))
+    if failures:
+        note("Warning: the old tree cannot be built, so the plan does not show what that part of it loses")
     # A cluster that only one of the trees tells apart is a cluster in both.
     old.forks = new.forks = old.forks | new.forks
     return old, new

@@ -9,6 +9,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from function.cli.repository import argo, fields
 from function.cli.repository.built import Built, Unseen
 from function.cli.repository.checkout import fixed_part
 from function.cli.repository.documents import InputError
-from function.cli.repository.surroundings import RepoFolder, Surroundings
+from function.cli.repository.surroundings import RepoFolder, Surroundings, Top
 from function.cli.repository.units import Manifest
 
 MAX_APPLICATIONS = 10_000
@@ -44,13 +45,10 @@ def build(manifest: Manifest, around: Surroundings) -> Built:
         template = fields.merged(fields.mapping(spec, "template"), next(filter(None, own), {}))
         for known in generators.parameters(generator):
             partial = _filled(template, known)
-            if (
-                _EXPRESSION.search(json.dumps(argo.sources_of(partial.get("spec"))))
-                or "templatePatch" in spec
-            ):
-                generators.unknown(
-                    "its template is not wholly understood", partial, spec.get("templatePatch")
-                )
+            deciding = [fields.at(partial, "metadata", "name"), partial.get("spec")]
+            if _EXPRESSION.search(json.dumps(deciding)) or "templatePatch" in spec:
+                reason = "its template is not wholly understood"
+                generators.unknown(reason, deciding, known, spec.get("templatePatch"))
             for guessed in _guesses(partial, around):
                 body = _finished(_filled(partial, guessed), "-".join(filter(None, guessed.values())))
                 built.documents.append(replace(manifest.document, body=body))
@@ -71,12 +69,14 @@ class _Generators:
         kind = next((key for key in fields.mapping(generator) if key != "selector"), "")
         settings = fields.mapping(generator, kind)
         selector = fields.mapping(generator, "selector")
-        if "matchExpressions" in selector:
-            self.unknown("its selector's matchExpressions are not read", selector)
+        unknowns = len(self.built.unseen)
         for found in self._generated(kind, settings):
             found |= _flat(_filled(fields.mapping(settings, "values"), found), "values")
-            wanted = fields.mapping(selector, "matchLabels")
-            if all(found.get(key, value) == value for key, value in wanted.items()):
+            if len(self.built.unseen) > unknowns:
+                # It may select by parameters that only Argo CD has.
+                self.built.unseen[-1] = self.built.unseen[-1].given(selector)
+                yield found
+            elif _selects(selector, found):
                 yield found
 
     def _generated(self, kind: str, settings: dict[str, Any]) -> Iterator[Parameters]:
@@ -110,7 +110,7 @@ class _Generators:
             if not (top := self._around.top_of(source)):
                 self.unknown(f"its generator reads {source.url}", settings)
                 return
-            for path in top.checkout.matching(top.folder, pattern):
+            for path in _files(top, pattern) if files else top.checkout.matching(top.folder, pattern):
                 if top.checkout.leaves(path) or top.checkout.is_folder(path) == files:
                     continue
                 relative = path.relative_to(top.folder)
@@ -124,6 +124,15 @@ class _Generators:
                     yield _flat(each) | _of_path(relative, f"{prefix}.path".lstrip("."), is_file=files)
 
 
+def _selects(selector: dict[str, Any], parameters: Parameters) -> bool:
+    for each in fields.items(selector, "matchExpressions"):
+        value, operator = parameters.get(fields.text(each, "key")), fields.text(each, "operator")
+        has = value in fields.items(each, "values") if operator.endswith("In") else value is not None
+        if has == ("Not" in operator):
+            return False
+    return all(parameters.get(key) == value for key, value in fields.mapping(selector, "matchLabels").items())
+
+
 def _of_path(path: Path, name: str, *, is_file: bool) -> Parameters:
     folder = path.parent if is_file else path
     found = {name: str(folder), f"{name}.path": str(folder)}
@@ -132,6 +141,14 @@ def _of_path(path: Path, name: str, *, is_file: bool) -> Parameters:
     for number, part in enumerate(folder.parts):
         found |= {f"{name}[{number}]": part, f"{name}.segments.{number}": part}
     return found
+
+
+def _files(top: Top, pattern: str) -> list[Path]:
+    """Argo CD asks `git ls-files`, in whose patterns `*` crosses folders."""
+    below = top.checkout.matching(top.folder, f"{fixed_part(str(Path(pattern).parent))}/**")
+    return [
+        path for path in below if fnmatchcase(str(path.relative_to(top.folder)), os.path.normpath(pattern))
+    ]
 
 
 def _flat(value: Any, name: str = "") -> Parameters:

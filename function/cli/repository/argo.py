@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from pathlib import Path
+from string import Template
 from typing import Any
 
 from function.cli.repository import fields, helm, kustomize, plain, remote
@@ -16,6 +17,7 @@ _IN_CLUSTER = ("", "in-cluster", "kubernetes.default.svc")
 _KUSTOMIZE_FIELDS = (
     *("namePrefix", "nameSuffix", "namespace", "commonAnnotations", "commonLabels", "patches", "components"),
 )
+_GLOB = re.compile(r"\{[^{}]*\}|\[[^]]+\]|\*+|.", re.DOTALL)
 _SKIP = b"+argocd:skip-file-rendering"
 
 
@@ -83,15 +85,20 @@ class _Reader:
                 self._written = fields.merged(self._written, checkout.text(folder / name).mapping())
         if "plugin" in self._written:
             return self._not_run(checkout, folder, "an Argo CD plug-in")
-        chosen = next(
-            (key for key in ("helm", "kustomize", "directory") if fields.at(self._written, key)), ""
-        )
+        settings = {key: fields.mapping(self._written, key) for key in ("helm", "kustomize", "directory")}
+        # Argo CD drops a section that has only empty values, such as `recurse: false`.
+        chosen = next((key for key, values in settings.items() if any(values.values())), "")
+        if chosen in ("kustomize", "") and kustomize.file_in(checkout, folder):
+            changes = {
+                key: value
+                for key, value in settings["kustomize"].items()
+                if key in _KUSTOMIZE_FIELDS and value
+            }
+            if settings["kustomize"].get("ignoreMissingComponents"):
+                changes["components"] = kustomize.existing(checkout, folder, changes.get("components"))
+            return kustomize.build(self._around.tools, checkout, folder, changes)
         if chosen in ("helm", "") and checkout.is_file(folder / helm.CHART):
             return helm.build(self._around.tools, checkout, folder, self._release(top))
-        if chosen != "directory" and kustomize.file_in(checkout, folder):
-            settings = fields.mapping(self._written, "kustomize")
-            changes = {key: settings[key] for key in _KUSTOMIZE_FIELDS if settings.get(key)}
-            return kustomize.build(self._around.tools, checkout, folder, changes)
         built = Built()
         for path in self._files(checkout, folder):
             if path.suffix == ".jsonnet":
@@ -105,8 +112,10 @@ class _Reader:
         settings = fields.mapping(self._written, "directory")
         include, exclude = fields.text(settings, "include"), fields.text(settings, "exclude")
         for inner, folders, names in checkout.walk(folder):
-            if settings.get("recurse") is not True:
-                folders.clear()
+            # Argo CD reads a linked file, but enters no linked folder.
+            folders[:] = [
+                name for name in folders if settings.get("recurse") and not (inner / name).is_symlink()
+            ]
             for path in (inner / name for name in names):
                 relative = str(path.relative_to(folder))
                 if _globbed(relative, include or "*") and not _globbed(relative, exclude):
@@ -116,6 +125,11 @@ class _Reader:
         files = [
             path for path in checkout.files(folder) if not checkout.leaves(path) and checkout.is_file(path)
         ]
+        files += (
+            filter(checkout.is_file, checkout.matching(checkout.root, "**/*.libsonnet"))
+            if what == "Jsonnet"
+            else ()
+        )
         contents = [(checkout.address(path), checkout.read(path)) for path in files]
         unseen = Unseen(checkout.address(folder), f"it is built by {what}, which is not run")
         return Built(unseen=[unseen.given(self._written, contents)])
@@ -127,20 +141,33 @@ class _Reader:
         )
         name = fields.text(settings, "releaseName") or application.name
         release = helm.Release(name, namespace, application.document.file, application.document.line)
+        release.api_versions = list(map(str, fields.items(settings, "apiVersions")))
         release.ignore_missing = bool(settings.get("ignoreMissingValueFiles"))
         for reference in map(str, fields.items(settings, "valueFiles")):
-            release.values += self._value_files(reference, top, release)
+            release.values += self._value_files(self._expanded(reference), top, release)
         if settings.get("valuesObject"):
             release.add_values(settings["valuesObject"])
         elif inline := fields.text(settings, "values"):
             release.values.append(Text(release.file, inline, release.line))
         for each in fields.items(settings, "parameters"):
             option = "--set-string" if fields.at(each, "forceString") else "--set"
-            release.set(option, fields.text(each, "name"), fields.text(each, "value"))
+            release.set(option, fields.text(each, "name"), self._expanded(fields.text(each, "value")))
         for each in fields.items(settings, "fileParameters"):
             for text in self._value_files(fields.text(each, "path"), top, release):
                 release.set("--set-literal", fields.text(each, "name"), text.content)
         return release
+
+    def _expanded(self, text: str) -> str:
+        """Fill in Argo CD's build variables, as far as the Application gives them."""
+        values = {
+            "ARGOCD_APP_NAME": self._application.name,
+            "ARGOCD_APP_NAMESPACE": self._application.document.get("spec", "destination", "namespace"),
+            "ARGOCD_APP_PROJECT_NAME": self._application.document.get("spec", "project"),
+            "ARGOCD_APP_SOURCE_PATH": self._source.path,
+            "ARGOCD_APP_SOURCE_REPO_URL": self._source.url,
+            "ARGOCD_APP_SOURCE_TARGET_REVISION": self._source.revision,
+        }
+        return Template(text).safe_substitute({name: value or "" for name, value in values.items()})
 
     def _value_files(self, reference: str, top: Top | None, release: helm.Release) -> list[Text]:
         """Return the files that a reference names. It may be in another source, a URL or a glob."""
@@ -176,7 +203,10 @@ class _Reader:
 
 def _globbed(path: str, pattern: str) -> bool:
     """Argo CD's `*` crosses folders, and `{a,b}` is either."""
-    if choice := re.search(r"\{([^{}]*)\}", pattern):
-        before, after = pattern[: choice.start()], pattern[choice.end() :]
-        return any(_globbed(path, before + each + after) for each in choice[1].split(","))
-    return fnmatchcase(path, pattern)
+
+    def translated(token: re.Match[str]) -> str:
+        if token[0].startswith("{") and token[0] != "{":
+            return f"(?:{'|'.join(_GLOB.sub(translated, each) for each in token[0][1:-1].split(','))})"
+        return translate(token[0]).removesuffix(r"\Z").removesuffix(r"\z")
+
+    return bool(re.fullmatch(_GLOB.sub(translated, pattern), path))

@@ -163,7 +163,7 @@ class Checkout:
                 continue
             if (not self.leaves(path) and self.is_folder(path)) if entry.is_symlink() else entry.is_dir():
                 folders.append(entry.name)
-            elif not self.lacks(path):
+            elif not self.lacks(folder / entry.name):
                 files.append(entry.name)
         return folders, files
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from function.api import names
 from function.cli.progress import track
 from function.cli.repository import application_sets, argo, flux, units
 from function.cli.repository.built import Built, Unseen
@@ -49,10 +50,13 @@ class Found:
 
 
 class Roles(NamedTuple):
-    """The keys of the starts that something else included, and of those that were synced by themselves."""
+    """What a reading has decided, and the reading of a later revision must know."""
 
+    # The keys of the starts that something else included, and of those that were synced by themselves.
     included: frozenset[object] = frozenset()
     alone: frozenset[object] = frozenset()
+    # The URLs under which the tree names its own repository.
+    urls: frozenset[str] = frozenset()
 
 
 class Discovery:
@@ -68,7 +72,12 @@ class Discovery:
             self._units = 0
             found, roles = self._reading(starts)
             if self._around.learn(found.manifests):
-                return found, roles
+                urls = self._around.own_urls
+                for url in sorted(urls - self._before.urls) if self._before.urls - urls else ():
+                    reason = "another URL than before, read as if it were this repository"
+                    found.gaps.append(Gap(Unit(("",)), Unseen(url, reason, listed=False)))
+                found.gaps += filter(None, map(_embedded_claims, found.manifests))
+                return found, roles._replace(urls=urls)
         raise InputError(
             f"Flux's sources and variables still change each other after {MAX_READINGS} readings"
         )
@@ -187,6 +196,24 @@ class Discovery:
             engine,
             Engine.FLUX if engine is Engine.HELM else None,
         )
+
+
+def _embedded_claims(manifest: Manifest) -> Gap | None:
+    """Find an object that has some other controller make claims, as a ResourceSet does."""
+    spec = manifest.document.get("spec")
+    # A Composition's claims belong to its composites, and a declarer's are read where they are built.
+    if manifest.kind == "Composition" or manifest.group_kind in DECLARERS or not _has_claim(spec):
+        return None
+    unseen = Unseen(f"{manifest.kind}/{manifest.name}", "claims that another controller makes")
+    return Gap(manifest.unit, unseen.given(spec))
+
+
+def _has_claim(value: object) -> bool:
+    if isinstance(value, dict):
+        return (value.get("apiVersion") == names.API_VERSION and "spec" in value) or _has_claim(
+            [*value.values()]
+        )
+    return isinstance(value, list) and any(map(_has_claim, value))
 
 
 def _likely_includer(start: Start) -> tuple[object, ...]:

@@ -13,6 +13,7 @@ from function.cli.repository.documents import Document
 from function.cli.repository.surroundings import Surroundings
 from function.cli.repository.units import Manifest, Unit
 
+_LOCAL = "config.kubernetes.io/local-config"
 _KUSTOMIZE_FIELDS = ("namePrefix", "nameSuffix", "patches", "components")
 
 
@@ -32,8 +33,7 @@ def build_kustomization(unit: Unit, declarer: Manifest, around: Surroundings) ->
     def build(checkout: Checkout, top: Path) -> Built:
         folder = top / path.lstrip("/")
         if spec.get("ignoreMissingComponents"):
-            components = map(str, fields.items(spec, "components"))
-            changes["components"] = [each for each in components if checkout.is_folder(folder / each)]
+            changes["components"] = kustomize.existing(checkout, folder, spec.get("components"))
         listing = [] if kustomize.file_in(checkout, folder) else _listing(checkout, folder)
         if changes or kustomize.file_in(checkout, folder) or any(each.is_dir() for each in listing):
             namespace = {"namespace": unit.namespace} if unit.namespace else {}
@@ -41,6 +41,10 @@ def build_kustomization(unit: Unit, declarer: Manifest, around: Surroundings) ->
         built = Built()
         for file in listing:
             built.add(plain.read(checkout, file))
+        # Flux builds even a plain folder with kustomize, which leaves these out.
+        built.documents = [
+            each for each in built.documents if each.get("metadata", "annotations", _LOCAL) in (None, "false")
+        ]
         return built
 
     built = flux_sources.build(
@@ -65,9 +69,10 @@ def build_release(unit: Unit, declarer: Manifest, around: Surroundings) -> Built
     release = helm.Release(
         fields.text(spec, "releaseName") or name, unit.namespace, document.file, document.line
     )
+    release.is_live = True
     hidden = _add_values_from(release, declarer, around)
     release.add_values(spec.get("values"))
-    built = _chart(declarer, release, around)
+    built = _chart(unit, declarer, release, around)
     for renderer in fields.items(spec, "postRenderers"):
         patches = fields.items(renderer, "kustomize", "patches")
         built.unseen = [each.given(patches) for each in built.unseen]
@@ -82,7 +87,7 @@ def build_release(unit: Unit, declarer: Manifest, around: Surroundings) -> Built
     return built
 
 
-def _chart(declarer: Manifest, release: helm.Release, around: Surroundings) -> Built:
+def _chart(unit: Unit, declarer: Manifest, release: helm.Release, around: Surroundings) -> Built:
     spec = fields.mapping(declarer.document.body, "spec")
     chart, asker = fields.mapping(spec, "chart", "spec"), declarer
     if fields.text(spec, "chartRef", "kind") == "HelmChart" and (
@@ -101,12 +106,15 @@ def _chart(declarer: Manifest, release: helm.Release, around: Surroundings) -> B
             release.values[:0] = map(checkout.text, paths)
             built = helm.build(around.tools, checkout, top / name.lstrip("/"), release)
             built.used.update(map(checkout.real, paths))
+            if built.documents:
+                unit.chart = fields.text(checkout.text(top / name.lstrip("/") / helm.CHART).mapping(), "name")
             return built
 
         return flux_sources.build(
             asker, reference, name, around, build, lambda each: helm.unrendered(each.given(files), release)
         )
 
+    unit.chart = name
     release.inner_values, release.ignore_missing = files, bool(chart.get("ignoreMissingValuesFiles"))
     if not (source := flux_sources.find(reference, asker, around)):
         address = "/".join(
@@ -177,7 +185,7 @@ def _data(reference: Any, asker: Manifest, around: Surroundings) -> dict[str, st
     """Return the content of a ConfigMap or a Secret, if the repository has it in the clear."""
     found = flux_sources.find(reference, asker, around)
     body = found.document.body if found else {}
-    if found and "sops" not in body:
+    if found and found.kind in ("ConfigMap", "Secret") and "sops" not in body:
         data = {key: str(value) for key, value in fields.mapping(body, "data").items()}
         with suppress(ValueError):
             if found.kind == "Secret":
@@ -185,5 +193,5 @@ def _data(reference: Any, asker: Manifest, around: Surroundings) -> dict[str, st
             return data | {key: str(value) for key, value in fields.mapping(body, "stringData").items()}
     address = f"{fields.text(reference, 'kind')}/{fields.text(reference, 'name')}"
     return Unseen(address, "values that only the cluster can read").given(
-        body.get("data"), body.get("stringData")
+        body.get("data"), body.get("stringData"), body.get("spec")
     )

@@ -1,8 +1,11 @@
 """The files that a Flux source holds: a repository less what it ignores, or an artifact copied from some."""
 
 import json
+import os
+import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -40,20 +43,20 @@ def build(
     if not found and source.relative == "." and fields.text(reference, "name") != _OWN:
         address = f"{fields.text(reference, 'kind')}/{fields.text(reference, 'name')}"
         return Built(unseen=[unread(Unseen(address, "a source that is not among these manifests"))])
-    return around.build(source, lambda top: how(_less_ignored(top, found), top.folder), unread)
+    selection = [found and found.document.get("spec", key) for key in ("ignore", "sparseCheckout", "include")]
+    return around.build(
+        source,
+        lambda top: how(_as_fetched(top, found), top.folder),
+        lambda each: unread(each.given(selection)),
+    )
 
 
 def _source(reference: Any, found: Manifest | None, path: str) -> RepoFolder:
     if not found:
         return RepoFolder("", "", path)
-    url = "" if fields.text(reference, "name") == _OWN else fields.text(found.document.body, "spec", "url")
-    return RepoFolder(url, revision(found) if url or found.kind == "GitRepository" else "", path)
-
-
-def _less_ignored(top: Top, source: Manifest | None) -> Checkout:
-    return replace(
-        top.checkout, lacks=_ignoring(top, source.document.get("spec", "ignore") if source else None)
-    )
+    url, is_own = fields.text(found.document.body, "spec", "url"), fields.text(reference, "name") == _OWN
+    # The tags of an artifact that is pushed from this repository are not Git's.
+    return RepoFolder(url, "" if is_own and found.kind != "GitRepository" else revision(found), path, is_own)
 
 
 def _from_artifact(
@@ -75,7 +78,7 @@ def _from_artifact(
                 source.url or f"ExternalArtifact/{name}", "an artifact's source", fetchable=not top
             )
             return Built(unseen=[unseen.given(artifact, source)])
-        checkout = _less_ignored(top, found)
+        checkout = _as_fetched(top, found)
         for file, relative in _copied(checkout, top.folder, pattern, step):
             to, content = copy.real(copy.root / relative), checkout.read(file)
             if to.is_file() and fields.text(step, "strategy") == "Merge":
@@ -97,7 +100,7 @@ def _from_artifact(
 def _copied(checkout: Checkout, top: Path, pattern: str, step: Any) -> Iterator[tuple[Path, Path]]:
     """Yield each file that one step copies, with its path in the artifact. It works much like `cp -r`."""
     to = fields.text(step, "to").removeprefix("@artifact/")
-    excluded = GitIgnoreSpec.from_lines(map(str, fields.items(step, "exclude")))
+    excluded = _rules(map(str, fields.items(step, "exclude")))
     fixed = top / fixed_part(pattern)
     is_glob = fixed != top / pattern
     base = fixed if pattern.endswith("/**") else top if is_glob else fixed.parent
@@ -120,25 +123,36 @@ def revision(source: Manifest) -> str:
     return str(chosen).removeprefix("refs/heads/")
 
 
-def _ignoring(top: Top, own_rules: Any) -> Callable[[Path], bool]:
-    """Return a test for the files that `.sourceignore`, or a source's `ignore`, keeps from the cluster."""
+def _as_fetched(top: Top, source: Manifest | None) -> Checkout:
+    """Return a repository without what Flux leaves out: links, and what is ignored or not checked out."""
+    spec = fields.mapping(source.document.body, "spec") if source else {}
+    sparse = [top.folder / str(each).lstrip("/") for each in fields.items(spec, "sparseCheckout")]
 
     @cache
     def rules(folder: Path) -> GitIgnoreSpec:
         file = folder / ".sourceignore"
         lines = top.checkout.text(file).content.splitlines() if top.checkout.is_file(file) else []
-        if folder == top.folder:
-            lines = (
-                [*lines, *own_rules.splitlines()]
-                if isinstance(own_rules, str)
-                else [*_IGNORED.split(), *lines]
-            )
-        return GitIgnoreSpec.from_lines(lines)
+        if folder != top.folder:
+            return _rules(lines)
+        own = spec.get("ignore")
+        return _rules([*lines, *own.splitlines()] if isinstance(own, str) else [*_IGNORED.split(), *lines])
 
-    def lacks(path: Path) -> bool:
-        path = top.checkout.real(path.parent) / path.name
+    @cache
+    def lacks(written: Path) -> bool:
+        path = Path(os.path.normpath(written))
+        if os.path.realpath(path) != str(path) or (sparse and not any(map(path.is_relative_to, sparse))):
+            return True
         folders = (folder for folder in path.parents if folder.is_relative_to(top.folder))
         verdicts = (rules(folder).check_file(path.relative_to(folder)).include for folder in folders)
         return next((verdict for verdict in verdicts if verdict is not None), False)
 
-    return lacks
+    return replace(top.checkout, lacks=lacks)
+
+
+def _rules(lines: Iterable[str]) -> GitIgnoreSpec:
+    """Like Git, pass over a line that is no pattern."""
+    rules = GitIgnoreSpec.from_lines([])
+    for line in lines:
+        with suppress(ValueError, re.error):
+            rules += GitIgnoreSpec.from_lines([line])
+    return rules

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from function.api import names
 from function.cli.repository import remote
 from function.cli.repository.discovery import Gap
+from function.cli.repository.units import APPLICATION_SET
 
 NO_CLAIMS = f"{names.GROUP}/no-claims"
 
@@ -21,11 +22,11 @@ def touched(old: Sequence[Gap], new: Sequence[Gap], no_claims: Sequence[str]) ->
     changed = [
         gap
         for gap in (*new, *old)
-        if before[_identity(gap)] != after[_identity(gap)] and gap.unseen.touchable
+        if before[_identity(gap)] != after[_identity(gap)] and gap.unseen.touchable and not gap.unseen.failed
     ]
     unique: dict[Hashable, Gap] = {}
     for gap in unmarked(changed, no_claims):
-        unique.setdefault(_identity(gap)[:-1], gap)
+        unique.setdefault((gap.unit.name, gap.unseen.address), gap)
     return list(unique.values())
 
 
@@ -54,15 +55,23 @@ def remedy(gap: Gap) -> str:
     ways = [f"let it be fetched with --fetch '{unseen.address}'"] if unseen.fetchable else []
     if unseen.has_claims:
         return f"it shows a claim, so {ways[0] if ways else 'make what it needs readable or fetchable'}"
-    return ", or ".join([*ways, f"if it holds no claims, say so with --no-claims '{unseen.address}'"])
+    ways.append(f"if it holds no claims, say so with --no-claims '{unseen.address}'")
+    if gap.unit.declarer:
+        ways.append(f'first merge the annotation {NO_CLAIMS}: "true" by itself')
+    return ", or ".join(ways)
 
 
 def _identity(gap: Gap) -> tuple[str, ...]:
     unit = gap.unit
-    return unit.route[0], unit.name, unit.namespace, gap.unseen.address, gap.unseen.digest
+    return unit.route[0], unit.name, unit.namespace, *unit.release[:-1], gap.unseen.address, gap.unseen.digest
 
 
 def _is_marked(gap: Gap, patterns: Sequence[str]) -> bool:
-    declarer = gap.unit.declarer
-    annotated = declarer is not None and str(declarer.annotations.get(NO_CLAIMS)).lower() == "true"
+    if gap.unseen.failed:
+        # `--no-claims '*'` is for other people's charts, and must not hide a broken build of one's own.
+        patterns = [each for each in patterns if not each.startswith("*")]
+    own = gap.unit.declarer
+    generator = own and own.unit.declarer
+    markers = [own, generator if generator and generator.group_kind == APPLICATION_SET else None]
+    annotated = any(each and str(each.annotations.get(NO_CLAIMS)).lower() == "true" for each in markers)
     return annotated or remote.matches(gap.unseen.address, patterns)

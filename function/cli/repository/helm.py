@@ -20,6 +20,7 @@ CHART = "Chart.yaml"
 MAX_CHART_BYTES = 100 * 1024 * 1024
 MAX_NESTING = 10
 
+_LIVE = re.compile(rb"\{\{[^}]*(\blookup |\.Release\.(IsInstall|IsUpgrade|Revision))")
 _OPTIONS = (
     "--include-crds",
     # A schema can refer to a URL or to any file, and Helm would read it.
@@ -43,6 +44,10 @@ class Release:
     # Files of a remote chart that are given as values, before the others.
     inner_values: list[str] = field(default_factory=list)
     ignore_missing: bool = False
+    # What the cluster is said to serve, besides claims.
+    api_versions: list[str] = field(default_factory=list)
+    # Helm itself installs it, so its templates can ask the cluster and tell an upgrade.
+    is_live: bool = False
     # Each is an option like `--set`, and a `path=value`.
     settings: list[tuple[str, str]] = field(default_factory=list)
     # Flux's `valuesFiles` take the place of the chart's own values.yaml.
@@ -74,7 +79,7 @@ class Release:
 def build_remote(tools: Tools, repository: str, name: str, version: str, release: Release) -> Built:
     if fetched := tools.downloader.chart(repository, name, version):
         return build(tools, *fetched, release)
-    unseen = remote.not_fetched(remote.chart_address(repository, name), "chart")
+    unseen = remote.not_fetched(remote.chart_address(repository, name), "chart", version)
     return Built(unseen=[unrendered(unseen.given(version), release)])
 
 
@@ -94,6 +99,14 @@ def build(tools: Tools, checkout: Checkout, folder: Path, release: Release) -> B
         ]
         release = replace(release, values=[*inner, *release.values], inner_values=[])
         copy.built.documents = _render(tools, copy, release)
+        asking = [
+            each
+            for each in copy.files.values()
+            if release.is_live and _LIVE.search(each) and shows_claims(each)
+        ]
+        if asking:
+            unseen = Unseen(address, "a chart whose claims depend on what is in the cluster already")
+            copy.built.unseen.append(unseen.given(asking))
     except InputError as error:
         # Without a dependency or a value, nobody can tell whether the chart itself is at fault.
         ran = isinstance(error, ProgramError)
@@ -159,7 +172,7 @@ class _Copy:
                 keys = (fields.text(entry, "alias") or name, "global", "tags")
                 release.values = [_only(each, keys) for each in release.values]
                 release.settings = [each for each in release.settings if each[1].startswith(keys)]
-            unseen = remote.not_fetched(remote.chart_address(repository, name), "chart")
+            unseen = remote.not_fetched(remote.chart_address(repository, name), "chart", version)
             self.built.unseen.append(unrendered(unseen.given(entry), release))
 
 
@@ -169,6 +182,7 @@ def _render(tools: Tools, copy: _Copy, release: Release) -> list[Document]:
     for number, values in enumerate(release.values):
         files[f"values-{number}"] = values.content.encode(errors="replace")
         arguments.append(f"--values=values-{number}")
+    arguments += [f"--api-versions={each}" for each in release.api_versions]
     arguments += [f"{option}={setting}" for option, setting in release.settings]
     if not release.defaults:
         files.pop("chart/values.yaml", None)

@@ -13,6 +13,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from function.cli import yaml_text
 from function.cli.repository import fields, helm, origins, remote
 from function.cli.repository.built import Built, Unseen, shows_claims
 from function.cli.repository.checkout import Checkout, Text
@@ -46,6 +47,9 @@ _SPELLING = {
     for path in (*_RESOURCES, *_PLUGINS, *_FILE_FIELDS, *_OTHER_FIELDS)
     for word in path.split(".")
 }
+# Not a List, whose items would go unchecked, nor the generator that runs Helm.
+_BUILT_IN = re.compile(r"(?!Helm)\w+(Transformer|Generator)")
+_MAY_BE_INLINE = ("patchesStrategicMerge.*", "paths.*")
 _ORIGIN = "config.kubernetes.io/origin"
 _COPY = re.compile(r"""[^\s'"]*_([0-9]+)_""")
 
@@ -54,6 +58,11 @@ Body = dict[str, Any]
 
 def file_in(checkout: Checkout, folder: Path) -> Path | None:
     return next((folder / name for name in FILES if checkout.is_file(folder / name)), None)
+
+
+def existing(checkout: Checkout, folder: Path, components: Any) -> list[str]:
+    """Leave out the components that are missing, as both engines can be told to."""
+    return [each for each in map(str, fields.items(components)) if checkout.is_folder(folder / each)]
 
 
 def is_component(checkout: Checkout, folder: Path) -> bool:
@@ -162,6 +171,7 @@ class _Stage:
 
         first_unseen = len(self.built.unseen)
         for key in _RESOURCES:
+            first_component = len(self.copies)
             if isinstance(body.get(key), list):
                 body[key] = [copy for each in body[key] if (copy := place.resource(each)) is not None]
         objects = [*given, *place.charts(body, text)]
@@ -173,12 +183,16 @@ class _Stage:
                 body[key] = [place.plugins(each) for each in body[key]]
         body = place.with_files(body)
         if unseen := self.built.unseen[first_unseen:]:
-            inputs = settings, [each.content for each in chain.patches[-1][1:]]
+            components = (
+                each.chain.patches[-1] for each in self.copies[first_component:] if each.chain is not chain
+            )
+            of_components = sorted({each.content for patches in components for each in patches})
+            inputs = settings, [each.content for each in chain.patches[-1][1:]], of_components
             self.built.unseen[first_unseen:] = [each.given(inputs) for each in unseen]
             body = _forgiving(body, lambda name: self.files[f"{place.to}/{name}"])
         if not above.folders:
             body["buildMetadata"] = ["originAnnotations"]
-        self.files[f"{place.to}/kustomization.yaml"] = json.dumps(body).encode()
+        self.files[f"{place.to}/kustomization.yaml"] = _yaml(body).encode()
         return place.to
 
     def reserve(self, copy: _Copy) -> str:
@@ -236,7 +250,7 @@ class _Place:
         return self._store(checkout.name(path), self._read(path))
 
     def object(self, document: Document) -> str:
-        return self._store(document.file, json.dumps(document.body).encode(), lambda: [document])
+        return self._store(document.file, _yaml(document.body).encode(), lambda: [document])
 
     def charts(self, body: Body, text: Text) -> Iterator[Document]:
         """Render `helmCharts` here, since kustomize would let Helm pull them."""
@@ -279,24 +293,25 @@ class _Place:
             settings = self._text(reference).values()
         copies = []
         for each in (_spelled(fields.mapping(each)) for each in settings):
-            if each.get("apiVersion") == "builtin" and each.get("kind") != "HelmChartInflationGenerator":
-                copies.append(json.dumps(self.with_files(each)))
+            if each.get("apiVersion") == "builtin" and _BUILT_IN.fullmatch(fields.text(each, "kind")):
+                copies.append(_yaml(self.with_files(each)))
                 self.chain.patches[-1].append(Text(self.chain.patches[-1][0].file, json.dumps(each)))
             else:
                 kind = fields.text(each, "kind")
                 plugin = Unseen(f"plugin:{kind}", f"the plug-in {kind} is not run", failed=True)
                 self.stage.built.unseen.append(plugin)
-        return self._store(reference, "\n---\n".join(copies).encode())
+        return self._store(reference, "".join(copies).encode())
 
     def with_files(self, body: Body) -> Body:
         for path in _FILE_FIELDS:
-            body = _replaced(body, path.split("."), partial(self._file, keyed=path.endswith("files.*")))
+            body = _replaced(body, path.split("."), partial(self._file, field=path))
         return body
 
-    def _file(self, reference: str, keyed: bool) -> str:
-        # An inline patch may stand where a file's name does.
-        if not reference or "\n" in reference or reference.lstrip().startswith(("{", "[")):
-            return reference if not remote.is_remote(reference) else ""
+    def _file(self, reference: str, field: str) -> str:
+        is_text = "\n" in reference or reference.lstrip().startswith(("{", "["))
+        if not reference or (field in _MAY_BE_INLINE and is_text and not remote.is_remote(reference)):
+            return reference
+        keyed = field.endswith("files.*")
         key, _, name = (
             reference.partition("=") if keyed and "=" in reference else (Path(reference).name, "", reference)
         )
@@ -331,6 +346,11 @@ class _Place:
         )
         self.stage.files[f"{self.to}/{copy}"] = content
         return copy
+
+
+def _yaml(body: Body) -> str:
+    """Not JSON, whose escapes for an emoji kustomize refuses."""
+    return yaml_text.dump([body], sort_keys=False)
 
 
 def _written(name: str, content: bytes) -> list[Document]:
@@ -375,5 +395,5 @@ def _forgiving(body: Body, content_of: Callable[[str], bytes]) -> Body:
         content = content_of(path) if _COPY.fullmatch(path) else fields.text(entry, "patch").encode()
         for each in _written("", content):
             target = {"kind": each.kind, "name": re.escape(each.name)}
-            patches.append({"patch": json.dumps(each.body), "target": target})
+            patches.append({"patch": _yaml(each.body), "target": target})
     return {**body, "patches": patches}

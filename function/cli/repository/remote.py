@@ -56,8 +56,8 @@ def matches(address: str, patterns: Sequence[str]) -> bool:
     return "/../" not in f"/{unquote(address)}/" and any(fnmatchcase(address, each) for each in patterns)
 
 
-def not_fetched(address: str, what: str) -> Unseen:
-    return Unseen(address, f"a remote {what}", fetchable=True)
+def not_fetched(address: str, what: str, version: str = "") -> Unseen:
+    return Unseen(address, f"a remote {what}" + (f", at {version}" if version else ""), fetchable=True)
 
 
 class Downloader:

@@ -11,6 +11,7 @@ from function.cli.repository import fields, git, remote
 from function.cli.repository.built import Built, Unseen
 from function.cli.repository.checkout import Checkout
 from function.cli.repository.documents import InputError
+from function.cli.repository.secret_makers import secrets_of
 from function.cli.repository.tools import Tools
 from function.cli.repository.units import Manifest, Route, nearest
 
@@ -31,6 +32,8 @@ class RepoFolder(NamedTuple):
     url: str
     revision: str
     path: str
+    # It is this one whatever its URL.
+    is_own: bool = False
 
     @property
     def address(self) -> str:
@@ -52,6 +55,9 @@ class Surroundings:
     # Each repository that the tree names, and whether one of the folders named in it is here.
     _seen: dict[str, bool] = field(default_factory=dict)
     _known: dict[str, bool] = field(default_factory=dict)
+    # The URLs that the last reading took for this repository's.
+    own_urls: frozenset[str] = frozenset()
+    _taken_for_own: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         histories = {top.checkout.history for top in self.tops if top.checkout.history}
@@ -68,9 +74,12 @@ class Surroundings:
         self._objects = defaultdict(list)
         for manifest in manifests:
             self._objects[manifest.kind, manifest.name].append(manifest)
+            for secret in secrets_of(manifest.document) if manifest.kind != "Secret" else ():
+                self._objects["Secret", secret].append(manifest)
             if manifest.kind == "ArtifactGenerator":
                 for artifact in fields.items(manifest.document.body, "spec", "artifacts"):
                     self._objects["ExternalArtifact", fields.text(artifact, "name")].append(manifest)
+        self.own_urls, self._taken_for_own = frozenset(self._taken_for_own), set()
         answers, self._answers = self._answers, []
         known, self._known = self._known, dict(self._seen)
         return known == self._known and all(
@@ -117,12 +126,13 @@ class Surroundings:
         having = (top for top in self.tops if _has(top, source.relative))
         top = None if whole else next(having, None)
         self._seen[url] = self._seen.get(url, False) or top is not None
-        if not url or url in self._remotes:
+        if not url or source.is_own or url in self._remotes:
             own = True
         elif self._remotes & self._known.keys():
             own = False
         else:
             own = self._seen[url] or (whole and self._known.keys() - {""} == {url})
+        self._taken_for_own |= {url} if own and url else set()
         return top or next(iter(self.tops), None) if own else None
 
     def _answer(self, kind: str, name: str, namespace: str, route: Route) -> Manifest | None:

@@ -32,9 +32,9 @@ class Tree:
         self.manifests = _with_plain_files_together(found.manifests, engine)
         self.forks = clusters.forks(self.manifests)
         self._declarers: dict[tuple[tuple[str, str], str], list[Manifest]] = defaultdict(list)
-        for manifest in self.manifests:
-            if manifest.group_kind in units.DECLARERS:
-                self._declarers[manifest.group_kind, manifest.name].append(manifest)
+        self.declarers = [each for each in self.manifests if each.group_kind in units.DECLARERS]
+        for manifest in self.declarers:
+            self._declarers[manifest.group_kind, manifest.name].append(manifest)
         self._upstream = cache(self._find_upstream)
 
     def cluster_of(self, manifest: Manifest) -> ClusterId:
@@ -52,10 +52,10 @@ class Tree:
             return Order.BEFORE if first.position < second.position else Order.AFTER
         if not all(each.unit.declarer and not each.engine.has_waves for each in (first, second)):
             return Order.UNKNOWN
-        if (awaited := self._awaited(first.unit, second.unit)) is not None:
+        if (awaited := self._awaited(first, second.unit)) is not None:
             # Flux waits for a plain CRD whether it is told to or not.
             return Order.BEFORE if awaited or first.group_kind == CRD else Order.TOGETHER
-        return Order.TOGETHER if self._awaited(second.unit, first.unit) is None else Order.AFTER
+        return Order.TOGETHER if self._awaited(second, first.unit) is None else Order.AFTER
 
     def sure_of(self, first: Manifest, second: Manifest) -> bool:
         """Tell whether `order` is certain, and not just what is left for want of knowing better."""
@@ -74,10 +74,10 @@ class Tree:
         if self.order(second, first) is not Order.AFTER:
             return False
         if first.unit is not second.unit:
-            return bool(self._awaited(first.unit, second.unit))
+            return bool(self._awaited(first, second.unit))
         # Helm always waits for a hook, but for plain objects only if its release does.
         is_hook = engines.hook_key(first.engine, first.annotations) is not None
-        return first.engine is not Engine.HELM or is_hook or first.unit.waits
+        return first.engine is not Engine.HELM or is_hook or first.unit.waits_for(first)
 
     def applies(self, declarer: Manifest, manifest: Manifest) -> bool:
         """Tell whether a Kustomization or HelmRelease applies an object, however indirectly."""
@@ -89,14 +89,19 @@ class Tree:
         key = declarer.group_kind, declarer.name
         return any(key in self._upstream(unit) for unit in manifest.unit.lineage())
 
-    def _awaited(self, first: Unit, second: Unit) -> bool | None:
-        """Tell whether `second` waits for the objects of `first`; None if it does not even start after it."""
+    def dependency(self, declarer: Manifest, name: str) -> Manifest | None:
+        """Return what one name in a `dependsOn` stands for."""
+        return units.nearest(self._declarers.get((declarer.group_kind, name), ()), declarer.route, "")
+
+    def _awaited(self, first: Manifest, second: Unit) -> bool | None:
+        """Tell whether `second` waits for `first` to be ready; None if it does not even start after it."""
         upstream = {name for unit in second.lineage() for name in self._upstream(unit)}
         waits = True
-        for unit in first.lineage():
-            waits &= unit.waits
-            if unit.declarer and (unit.declarer.group_kind, unit.name) in upstream:
+        while declarer := first.unit.declarer:
+            waits &= first.unit.waits_for(first)
+            if (declarer.group_kind, declarer.name) in upstream:
                 return waits
+            first = declarer
         return None
 
     def _find_upstream(self, unit: Unit) -> set[tuple[tuple[str, str], str]]:
@@ -108,7 +113,7 @@ class Tree:
             for name in units.dependencies(declarer):
                 if (key := (declarer.group_kind, name)) not in found:
                     found.add(key)
-                    pending += filter(None, [units.nearest(self._declarers.get(key, ()), unit.route, "")])
+                    pending += filter(None, [self.dependency(declarer, name)])
         return found
 
 

@@ -41,6 +41,8 @@ class Unit:
     engine: Engine = Engine.ARGO
     # For an undeclared unit that is a kustomization or a chart: its folder.
     build: str = ""
+    # For a HelmRelease: the name of its chart.
+    chart: str = ""
     piped: bool = False
     # Other units are declared, so nothing may sync this one at all.
     doubtful: bool = False
@@ -66,7 +68,7 @@ class Unit:
     def release(self) -> tuple[str, ...]:
         """For a HelmRelease: what names its release. Flux uninstalls the old one when any of it changes."""
         names = ("releaseName", "targetNamespace", "storageNamespace") if self.engine is Engine.HELM else ()
-        return tuple(fields.text(self.spec, name) for name in names)
+        return (*(fields.text(self.spec, name) for name in names), self.chart)
 
     @property
     def sync_options(self) -> list[str]:
@@ -81,16 +83,15 @@ class Unit:
         policy = fields.text(self.spec, "deletionPolicy") or "MirrorPrune"
         return Guard(prune=keeps, delete=keeps if policy == "MirrorPrune" else policy == "Orphan")
 
-    @property
-    def waits(self) -> bool:
-        """Whether Flux calls it ready only once its objects are."""
+    def waits_for(self, manifest: "Manifest") -> bool:
+        """Tell whether Flux calls it ready only once one of its objects is."""
         if self.engine is Engine.HELM:
             return not any(fields.at(self.spec, action, "disableWait") for action in ("install", "upgrade"))
-        return self.spec.get("wait") is True or bool(self.spec.get("healthChecks"))
-
-    @property
-    def depends_on(self) -> list[str]:
-        return dependencies(self.declarer) if self.declarer else []
+        checked = (
+            (fields.text(each, "kind"), fields.text(each, "name"))
+            for each in fields.items(self.spec, "healthChecks")
+        )
+        return self.spec.get("wait") is True or (manifest.kind, manifest.name) in checked
 
     def lineage(self) -> Iterator["Unit"]:
         """Yield this unit, the one that applies its declarer, and so on."""

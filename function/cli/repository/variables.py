@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from typing import Any
 
 from function.cli import yaml_text
@@ -60,9 +61,12 @@ def without_unknowns(body: dict[str, Any]) -> dict[str, Any]:
 
 
 def _named(value: Any) -> Any:
-    return json.loads(
-        _VARIABLE.sub(lambda match: match["name"].lower().replace("_", "-").strip("-"), json.dumps(value))
-    )
+    """Its default is part of a variable's stand-in, since another default may give another name."""
+
+    def stand_in(match: re.Match[str]) -> str:
+        return "-".join(re.findall("[a-z0-9]+", match[0].lower()))
+
+    return json.loads(_VARIABLE.sub(stand_in, json.dumps(value)))
 
 
 def _filled(text: str, values: Mapping[str, str], complete: bool) -> str:
@@ -84,6 +88,11 @@ def _operated(value: str, operation: str) -> str | None:
         return value.replace(found[2], found[3], 1 if found[1] == "/" else -1)
     if found := re.fullmatch(r":([0-9]{1,9})(?::([0-9]{1,9}))?", operation):
         return value[int(found[1]) :][: int(found[2] or len(value))]
+    if found := re.fullmatch(r"(##?|%%?)(.+)", operation):
+        from_start, cuts = found[1][0] == "#", range(len(value) + 1)
+        splits = [(value[:cut], value[cut:]) if from_start else (value[cut:], value[:cut]) for cut in cuts]
+        rests = [rest for removed, rest in splits if fnmatchcase(removed, found[2])]
+        return (max if len(found[1]) == 1 else min)(rests, key=len, default=value)
     return {"": value, "^^": value.upper(), ",,": value.lower()}.get(operation)
 
 

@@ -1,0 +1,39 @@
+"""Flux objects that wait for each other, or for a misspelt one, never start."""
+
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+
+from function.cli.check.findings import Finding, Rule, Severity
+from function.cli.repository import resemblance, units
+from function.cli.repository.catalog import Catalog
+from function.cli.repository.units import Manifest
+
+_PATH = ("spec", "dependsOn")
+
+
+def check(catalog: Catalog) -> Iterator[Finding]:
+    tree = catalog.tree
+    waits: TopologicalSorter[Manifest] = TopologicalSorter()
+    by_place = {(each.document, each.route): each for each in tree.declarers}
+    for declarer in (each for each in tree.declarers if not units.DECLARERS[each.group_kind].has_waves):
+        parent = declarer.unit.declarer
+        # A Kustomization that applies itself does not wait for itself.
+        if parent and str(parent) != str(declarer) and declarer.unit.waits_for(declarer):
+            waits.add(by_place.get((parent.document, parent.route), parent), declarer)
+        for name in units.dependencies(declarer):
+            if needed := tree.dependency(declarer, name):
+                waits.add(declarer, needed)
+                continue
+            others = (
+                each.name for each in tree.declarers if each.kind == declarer.kind and each is not declarer
+            )
+            # One that is like no other may well be in another repository.
+            if meant := resemblance.nearest(name, others):
+                message = f'{declarer} depends on {name}, which is not here (did you mean "{meant}"?)'
+                yield Finding(Rule.DEADLOCK, Severity.WARNING, declarer, message, _PATH)
+    try:
+        waits.prepare()
+    except CycleError as error:
+        circle: list[Manifest] = error.args[1][::-1]
+        message = f"{' waits for '.join(map(str, circle))}, so none of them is ever ready"
+        yield Finding(Rule.DEADLOCK, Severity.ERROR, next(filter(units.dependencies, circle)), message, _PATH)
