@@ -7,11 +7,12 @@ BIN := $(VENV)/bin
 demo: $(VENV)/.installed ## Take the example shop from nothing to Ready over gRPC
 	$(BIN)/python examples/demo.py
 
-test: $(VENV)/.installed-test ## Run every test that needs only Python
+test: $(VENV)/.installed-test ## Run every test that needs no cluster
 	$(BIN)/python -m pytest --ignore=tests/cluster --numprocesses=auto --maxprocesses=8 --dist=loadfile --quiet
 
-.PHONY: test-cluster cluster-proofs cluster-others
+.PHONY: test-cluster cluster-proofs cluster-others test-flux
 PROOFS := tests/cluster/proofs tests/cluster/day_two
+FLUX := tests/cluster/gitops/test_flux.py tests/cluster/gitops/test_guards.py
 
 test-cluster: $(VENV)/.installed-test $(VENV)/.installed-cluster ## Run real Crossplane; ARGS go to pytest
 	.ci/tools
@@ -26,7 +27,12 @@ cluster-proofs:
 	VENV=$(VENV) tests/cluster/run --durations=5 $(PROOFS)
 
 cluster-others:
-	VENV=$(VENV) tests/cluster/run --durations=15 $(PROOFS:%=--ignore=%)
+	VENV=$(VENV) tests/cluster/run --durations=15 $(PROOFS:%=--ignore=%) $(FLUX:%=--ignore=%)
+
+# Apart, because building Flux as well would take a new machine past an hour.
+test-flux: $(VENV)/.installed-test $(VENV)/.installed-cluster ## Run real Flux, and hold check to what the engines delete
+	.ci/tools ip etcd kubernetes kubectl helm kustomize redis crossplane-core argocd flux
+	VENV=$(VENV) tests/cluster/run $(FLUX) $(ARGS)
 
 .PHONY: bench-cluster
 

@@ -45,5 +45,7 @@ jobs:
         run: |
           sudo git config --system --add safe.directory '*'
           sudo --preserve-env env "PATH=$PATH" bash .ci/run
+      - name: Test with Flux
+        run: sudo --preserve-env env "PATH=$PATH" make test-flux
       - name: Let the cache read the tools
         run: sudo chown -R "$USER" "$HOLDFAST_TOOLS"

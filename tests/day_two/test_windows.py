@@ -67,7 +67,7 @@ def test_twin_waited_for_like_any_change_it_blocks_every_sync_until_sunday(world
     rules = readiness.RULES[readiness.Form.MANAGED]
 
     def impatient(case):
-        return readiness._as_asked(replace(case, part=replace(case.part, deferred=())))
+        return readiness._as_asked(case._replace(part=replace(case.part, deferred=())))
 
     monkeypatch.setitem(readiness.RULES, readiness.Form.MANAGED, (*rules[:-1], impatient))
 

@@ -100,7 +100,7 @@ def every_change_deferred(patch):
     as_asked = readiness._as_asked
 
     def deferring(case):
-        return as_asked(replace(case, part=replace(case.part, deferred=tuple(case.part.expect))))
+        return as_asked(case._replace(part=replace(case.part, deferred=tuple(case.part.expect))))
 
     rules = tuple(deferring if rule is as_asked else rule for rule in readiness.RULES[Form.MANAGED])
     patch.setitem(readiness.RULES, Form.MANAGED, rules)
