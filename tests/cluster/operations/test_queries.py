@@ -192,9 +192,13 @@ def test_of_a_deleted_store_preview_and_identity_only_the_store_is_missed(promet
 
 
 def test_a_role_that_outlasts_its_claim_is_traced_back_to_it(prometheus):
-    found = prometheus.ever(QUERIES["HoldfastPartStuckDeleting"])
+    def deleting():
+        return {
+            (each["kind"], each["claim"]) for each in prometheus.now(QUERIES["HoldfastPartStuckDeleting"])
+        }
 
-    assert {(each["kind"], each["claim"]) for each in found} == {("Role", "leaving")}
+    # A scrape can catch the parts of the other deleted claims on their way out. Only the role stays.
+    until(lambda: deleting() == {("Role", "leaving")}, lambda: f"only the role to be left of {deleting()}")
 
 
 def test_every_label_in_a_legend_or_a_variable_exists(prometheus):
