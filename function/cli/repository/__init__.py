@@ -14,6 +14,7 @@ from pathlib import Path
 from function.cli.output import note
 from function.cli.repository import gaps, locations, starts
 from function.cli.repository.built import Unseen
+from function.cli.repository.clusters import UNNAMED
 from function.cli.repository.discovery import Discovery, Gap, Roles
 from function.cli.repository.documents import Document, InputError
 from function.cli.repository.engines import Engine
@@ -86,7 +87,7 @@ def _read(given: Sequence[Location], options: Options, tools: Tools, before: Rol
         for path, commit in checkout.submodules.items():
             if not any((checkout.root / path).glob("*")):
                 unseen = Unseen(str(path), "a submodule that is not checked out").given(commit)
-                found.gaps.append(Gap(Unit(("",)), unseen))
+                found.gaps.append(Gap(Unit(UNNAMED), unseen))
     return Tree(found, roles, options.engine)
 
 

@@ -10,6 +10,7 @@ from function.api import names
 from function.cli.progress import track
 from function.cli.repository import application_sets, argo, flux, units
 from function.cli.repository.built import Built, Unseen
+from function.cli.repository.clusters import UNNAMED
 from function.cli.repository.documents import Document, InputError
 from function.cli.repository.engines import Engine
 from function.cli.repository.starts import Form, Start
@@ -75,7 +76,7 @@ class Discovery:
                 urls = self._around.own_urls
                 for url in sorted(urls - self._before.urls) if self._before.urls - urls else ():
                     reason = "another URL than before, read as if it were this repository"
-                    found.gaps.append(Gap(Unit(("",)), Unseen(url, reason, listed=False)))
+                    found.gaps.append(Gap(Unit(UNNAMED), Unseen(url, reason, listed=False)))
                 found.gaps += filter(None, map(_embedded_claims, found.manifests))
                 return found, roles._replace(urls=urls)
         raise InputError(

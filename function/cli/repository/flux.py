@@ -34,8 +34,9 @@ def build_kustomization(unit: Unit, declarer: Manifest, around: Surroundings) ->
         folder = top / path.lstrip("/")
         if spec.get("ignoreMissingComponents"):
             changes["components"] = kustomize.existing(checkout, folder, spec.get("components"))
-        listing = [] if kustomize.file_in(checkout, folder) else _listing(checkout, folder)
-        if changes or kustomize.file_in(checkout, folder) or any(each.is_dir() for each in listing):
+        own = kustomize.file_in(checkout, folder)
+        listing = [] if own else _listing(checkout, folder)
+        if changes or own or any(each.is_dir() for each in listing):
             namespace = {"namespace": unit.namespace} if unit.namespace else {}
             return kustomize.build(around.tools, checkout, folder, changes | namespace, listing)
         built = Built()

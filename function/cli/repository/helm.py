@@ -85,7 +85,8 @@ def build_remote(tools: Tools, repository: str, name: str, version: str, release
 
 def unrendered(chart: Unseen, release: Release) -> Unseen:
     """Return a chart that is not at hand as depending on its values, where many charts take whole objects."""
-    return replace(chart.given(release.inputs()), has_claims=shows_claims(release.inputs()))
+    inputs = release.inputs()
+    return replace(chart.given(inputs), has_claims=shows_claims(inputs))
 
 
 def build(tools: Tools, checkout: Checkout, folder: Path, release: Release) -> Built:

@@ -247,7 +247,7 @@ class _Place:
             return None
         if checkout.is_folder(path):
             return self._base(checkout, path)
-        return self._store(checkout.name(path), self._read(path))
+        return self._store(*self._content(reference))
 
     def object(self, document: Document) -> str:
         return self._store(document.file, _yaml(document.body).encode(), lambda: [document])
@@ -315,25 +315,25 @@ class _Place:
         key, _, name = (
             reference.partition("=") if keyed and "=" in reference else (Path(reference).name, "", reference)
         )
-        text = self._text(name)
+        file, content = self._content(name)
         # A generator's files make ConfigMaps and Secrets, and patch nothing.
         if not keyed:
-            self.chain.patches[-1].append(text)
-        content = text.content.encode() if remote.is_remote(name) else self._read(self.folder / name)
-        return (f"{key}=" if keyed else "") + self._store(text.file, content)
+            self.chain.patches[-1].append(_as_text(file, content))
+        return (f"{key}=" if keyed else "") + self._store(file, content)
 
     def _text(self, reference: str) -> Text:
+        return _as_text(*self._content(reference))
+
+    def _content(self, reference: str) -> tuple[str, bytes]:
+        """Return a file's name for messages, and its bytes. A remote one that is not fetched is empty."""
         if not remote.is_remote(reference):
             path = self.folder / reference
-            return Text(self.checkout.name(path), self._read(path).decode("utf-8-sig", "replace"))
+            self.stage.built.used.add(self.checkout.real(path))
+            return self.checkout.name(path), self.checkout.read(path)
         if (content := self.stage.tools.downloader.file(reference)) is None:
             self.stage.lacks_base = True
             self.stage.built.unseen.append(remote.not_fetched(reference, "file"))
-        return Text(reference, (content or b"").decode("utf-8-sig", "replace"))
-
-    def _read(self, path: Path) -> bytes:
-        self.stage.built.used.add(self.checkout.real(path))
-        return self.checkout.read(path)
+        return reference, content or b""
 
     def _base(self, checkout: Checkout, folder: Path) -> str:
         if not (file := file_in(checkout, folder)):
@@ -346,6 +346,10 @@ class _Place:
         )
         self.stage.files[f"{self.to}/{copy}"] = content
         return copy
+
+
+def _as_text(file: str, content: bytes) -> Text:
+    return Text(file, content.decode("utf-8-sig", "replace"))
 
 
 def _yaml(body: Body) -> str:

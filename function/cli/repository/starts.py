@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cached_property
 from pathlib import Path
 
 from function.cli.repository import clusters, fields, helm, kustomize, plain
@@ -66,7 +67,7 @@ class Start:
         is_file = self.form not in (Form.KUSTOMIZATION, Form.CHART)
         return self.form, self.route, self.path.name if is_file else "", self.values and self.values.name
 
-    @property
+    @cached_property
     def real(self) -> Path:
         return Path(os.path.realpath(self.path))
 
@@ -113,11 +114,10 @@ class Start:
     def _chart(self, tools: Tools, namespace: str) -> Built:
         checkout = self.location.checkout
         text = checkout.text(self.path / helm.CHART)
-        if fields.text(text.mapping(), "type") == "library":
+        chart = text.mapping()
+        if fields.text(chart, "type") == "library":
             return Built()
-        release = helm.Release(
-            fields.text(text.mapping(), "name").lower() or "release-name", namespace, text.file
-        )
+        release = helm.Release(fields.text(chart, "name").lower() or "release-name", namespace, text.file)
         release.values += [checkout.text(self.values)] if self.values else []
         has_variants = not self.values and any(_values_files(checkout, self.path))
         return _excused(helm.build(tools, checkout, self.path, release), has_variants=has_variants)
