@@ -52,7 +52,8 @@ def test_wrong_usage_is_never_taken_for_lost_data(arguments, says):
 
 @pytest.mark.parametrize("arguments", [["--help"], ["--version"], ["check", "-h"]])
 def test_asking_for_help_passes(arguments):
-    assert CliRunner().invoke(cli, arguments).exit_code == 0
+    # In a process of its own: click keeps the help option that a command got when it was first run.
+    assert run([*HOLDFAST, *arguments], stdout=subprocess.PIPE).returncode == 0
 
 
 @pytest.mark.parametrize("kind", [KeyError, EOFError, PermissionError])
