@@ -12,7 +12,7 @@ from crossplane.function.proto.v1 import run_function_pb2_grpc as grpcv1
 from function.cli import cluster_view, planning
 from function.cli.plan_table import print_tables
 from function.cli.repository import Options, read
-from function.cli.repository.catalog import Catalog
+from function.cli.repository.claim_index import ClaimIndex
 from function.cli.simulation.cluster import Cluster
 
 
@@ -38,7 +38,7 @@ def main() -> int:
                 return stub.RunFunction(request, wait_for_ready=True, timeout=60)
 
             (view,) = cluster_view.by_cluster(
-                Catalog(read([Path(__file__).parent / "shop"], Options("default")))
+                ClaimIndex(read([Path(__file__).parent / "shop"], Options("default")))
             ).values()
             shop = cluster_view.whole(view)
             plans = planning.plan(shop, Cluster(call))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from function.api import names
 from function.api.claims import Claim
 from function.api.environment import Environment
-from function.cli.repository.catalog import Catalog, fresh_scope, is_claim
+from function.cli.repository.claim_index import ClaimIndex, fresh_scope, is_claim
 from function.cli.repository.clusters import ClusterId
 from function.cli.repository.configs import ENVIRONMENT, step_input
 from function.cli.repository.documents import InputError
@@ -19,7 +19,7 @@ from function.cli.sources import Source, Sources
 class ClusterView:
     """Invalid claims are kept, because a change may be what mends one."""
 
-    catalog: Catalog
+    index: ClaimIndex
     cluster: ClusterId
     # All that is synced to this cluster and to no other.
     objects: list[Manifest] = field(default_factory=list)
@@ -29,17 +29,17 @@ class ClusterView:
     configs: dict[tuple[str, str], Manifest] = field(default_factory=dict)
 
     def config_of(self, ref: Ref) -> Manifest | None:
-        return self.catalog.config_of(self.manifests[ref])
+        return self.index.config_of(self.manifests[ref])
 
     def environment_of(self, ref: Ref) -> Environment | None:
-        return self.catalog.environment_of(self.manifests[ref])
+        return self.index.environment_of(self.manifests[ref])
 
     def observes(self, ref: Ref) -> bool:
         """Tell whether the cluster has a claim, and that claim writes nothing to its store."""
         return ref in self.claims and fresh_scope(self.claims[ref], self.environment_of(ref)).observing
 
     def problems(self, manifest: Manifest) -> list[str]:
-        error = self.catalog.invalid.get(manifest)
+        error = self.index.invalid.get(manifest)
         return [str(problem) for problem in error.problems] if error else []
 
     def targets(self, ref: Ref) -> dict[Ref, Manifest | None]:
@@ -48,42 +48,42 @@ class ClusterView:
         for version, kind, name, namespace in self.claims[ref].references() if ref in self.claims else ():
             if version == names.API_VERSION:
                 target = Ref(version, kind, namespace, name)
-                shared = self.catalog.find((names.GROUP, kind), name, self.manifests[ref], namespace)
+                shared = self.index.find((names.GROUP, kind), name, self.manifests[ref], namespace)
                 found[target] = self.manifests.get(target, shared)
         return found
 
     def sources(self, manifests: Iterable[Manifest]) -> Sources:
         """Return the valid ones among some claims, with their valid environments, for a simulation."""
-        catalog = self.catalog
-        configs = {each: catalog.config_of(each) for each in manifests if each in catalog.claims}
+        index = self.index
+        configs = {each: index.config_of(each) for each in manifests if each in index.claims}
         return Sources(
             [
-                Source(each.document, catalog.claims[each], step_input(config) if config else None)
+                Source(each.document, index.claims[each], step_input(config) if config else None)
                 for each, config in configs.items()
             ],
             [
                 config.document
                 for config in dict.fromkeys(configs.values())
-                if config in catalog.environments and config and config.group_kind == ENVIRONMENT
+                if config in index.environments and config and config.group_kind == ENVIRONMENT
             ],
         )
 
 
-def by_cluster(catalog: Catalog) -> dict[ClusterId, ClusterView]:
+def by_cluster(index: ClaimIndex) -> dict[ClusterId, ClusterView]:
     """Raise `InputError` if a cluster gets one claim or environment twice."""
     twice = [
         f"{each.document.where}: {each} is also defined at {first.document.where}"
-        for first, each in catalog.duplicates()
+        for first, each in index.duplicates()
     ]
     if twice:
         raise InputError("\n".join(twice))
     views: dict[ClusterId, ClusterView] = {}
-    configs = set(catalog.all_configs)
-    for manifest in catalog.tree.manifests:
-        cluster = catalog.tree.cluster_of(manifest)
-        view = views.setdefault(cluster, ClusterView(catalog, cluster))
+    configs = set(index.all_configs)
+    for manifest in index.tree.manifests:
+        cluster = index.tree.cluster_of(manifest)
+        view = views.setdefault(cluster, ClusterView(index, cluster))
         view.objects.append(manifest)
-        if claim := catalog.claims.get(manifest):
+        if claim := index.claims.get(manifest):
             ref = Ref(names.API_VERSION, claim.kind, claim.namespace, claim.name)
             view.manifests[ref], view.claims[ref] = manifest, claim
         elif is_claim(manifest):
@@ -100,17 +100,17 @@ def by_cluster(catalog: Catalog) -> dict[ClusterId, ClusterView]:
 
 def whole(view: ClusterView) -> Sources:
     """Return all of a cluster's claims for a simulation. Raise `InputError` with every fault in them."""
-    catalog, faults = view.catalog, []
+    index, faults = view.index, []
     for manifest in (
         *view.manifests.values(),
         *filter(None, dict.fromkeys(map(view.config_of, view.claims))),
     ):
-        if error := catalog.invalid.get(manifest):
+        if error := index.invalid.get(manifest):
             faults += [f"{manifest.document.where_of(each.path)}: {each}" for each in error.problems]
         elif (
-            manifest in catalog.claims
-            and not catalog.config_of(manifest)
-            and (rivals := catalog.configs_of(manifest))
+            manifest in index.claims
+            and not index.config_of(manifest)
+            and (rivals := index.configs_of(manifest))
         ):
             first, last = rivals[0].document.where, rivals[-1].document.where
             faults.append(

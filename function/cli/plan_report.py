@@ -40,7 +40,7 @@ def _plans(view: ClusterView) -> list[Planned]:
     sources, shown = cluster_view.whole(view), set(view.claims)
     for ref, manifest in view.manifests.items():
         config = view.config_of(ref)
-        if has_unknown(manifest) or (config and config not in view.catalog.environments):
+        if has_unknown(manifest) or (config and config not in view.index.environments):
             note(f"Warning: {manifest.document.where}: {manifest} has unknown Flux variables")
             if not view.environment_of(ref):
                 shown.remove(ref)

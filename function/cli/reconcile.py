@@ -24,7 +24,7 @@ _TRANSITION_TIME = "2024-01-01T00:00:00Z"
 
 
 @dataclass(frozen=True)
-class Rendered:
+class RenderOutput:
     """The composite as it was last written, its resources in the order of their keys, and the events."""
 
     composite: Object
@@ -46,7 +46,7 @@ def reconcile(
     functions: Mapping[str, Function],
     observed: Mapping[str, Object],
     others: list[Object],
-) -> Rendered:
+) -> RenderOutput:
     """Run the pipeline once. `observed` is by key; `others` is whatever else the cluster holds."""
     stored = _as_stored(composite, composition, observed)
     seen = _with_conditions(stored, [_responsive(stored)])
@@ -74,7 +74,7 @@ def reconcile(
         *_moved(wanted, stored),
         *(_result(f'Composed resource "{key}" is not yet ready') for key in unready),
     ]
-    return Rendered(_stamped(written), [_stamped(body) for body in resources], results)
+    return RenderOutput(_stamped(written), [_stamped(body) for body in resources], results)
 
 
 def _labels(body: Object) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 from function.api.claims import parse_claim
 from function.api.environment import parse_environment
-from function.cli.repository.catalog import fresh_scope
+from function.cli.repository.claim_index import fresh_scope
 from function.cli.simulation.provider import secret
 from function.clouds import CATALOG
 from function.engine.observed import Observed

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from click.testing import CliRunner
 
-from function.cli.check.cases import Case
+from function.cli.check.trial_input import TrialInput
 from function.cli.commands.plan import command as plan
 from tests.check.trees import bucket, cache, database, findings, found, identity, on, run, thing, write
 
@@ -39,8 +39,10 @@ def test_a_huge_environment_is_refused_once_with_or_without_claims():
 
 
 def test_claims_that_are_alike_are_tried_once(monkeypatch):
-    tried, real = [], Case.run
-    monkeypatch.setattr(Case, "run", lambda case, targets: tried.append(case.claim.id) or real(case, targets))
+    tried, real = [], TrialInput.run
+    monkeypatch.setattr(
+        TrialInput, "run", lambda case, targets: tried.append(case.claim.id) or real(case, targets)
+    )
     documents = [each for team in "abcdef" for each in writer(1, namespace=team)]
     assert found(on("aws"), *documents) == []
     assert tried == ["a/b00", "a/checkout"]

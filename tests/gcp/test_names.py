@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from function.api import names
 from function.api.claims import parse_claim
 from function.api.environment import parse_environment
-from function.cli.repository.catalog import fresh_scope
+from function.cli.repository.claim_index import fresh_scope
 from function.clouds import CATALOG
 from function.clouds.gcp.labels import labels, spelled
 from tests.world import bucket, cache, database, environment, identity, use

@@ -1,4 +1,4 @@
-"""`holdfast check`: the rules, one family a module. Each is a function from a catalog to findings."""
+"""`holdfast check`: the rules, one family a module. Each is a function from a claim index to findings."""
 
 from collections.abc import Collection
 from itertools import chain
@@ -26,7 +26,7 @@ from function.cli.check.annotations import IGNORE
 from function.cli.check.findings import Finding, Rule
 from function.cli.check.trials import Trials
 from function.cli.repository import engines
-from function.cli.repository.catalog import Catalog
+from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.tree import Tree
 
 _FAMILIES = (
@@ -40,11 +40,11 @@ _TRYING = (refusals, secret_keys)
 
 def check(tree: Tree, ignore: Collection[Rule] = ()) -> list[Finding]:
     """Return what is wrong with a tree, in the order of files and lines."""
-    catalog = Catalog(tree)
-    trials = Trials(catalog)
+    index = ClaimIndex(tree)
+    trials = Trials(index)
     found = chain(
-        *(family.check(catalog) for family in _FAMILIES),
-        *(family.check(catalog, trials) for family in _TRYING),
+        *(family.check(index) for family in _FAMILIES),
+        *(family.check(index, trials) for family in _TRYING),
     )
     # A folder that several applications sync would otherwise repeat each finding.
     findings = {

@@ -8,9 +8,9 @@ from function.api import names
 from function.api.claims import Access, BucketClaim, Claim, IdentityClaim
 from function.api.errors import suggest
 from function.cli.check import unknowns
-from function.cli.check.findings import Finding, Fix, Rule, Severity
+from function.cli.check.findings import Finding, FindingLevel, Fix, Rule
 from function.cli.repository import fields, variables
-from function.cli.repository.catalog import Catalog
+from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.units import Manifest
 from function.cli.repository.variables import has_unknown
 
@@ -18,17 +18,17 @@ from function.cli.repository.variables import has_unknown
 _MOST_SUGGESTIONS = 50
 
 
-def check(catalog: Catalog) -> Iterator[Finding]:
+def check(index: ClaimIndex) -> Iterator[Finding]:
     neighbours: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for manifest in catalog.claims:
+    for manifest in index.claims:
         neighbours[manifest.kind, manifest.namespace].append(manifest.name)
     # A claim whose name only the cluster knows may be the one that seems to be missing.
-    nameless = {each.kind for each in catalog.claims if unknowns.in_name(each)}
-    for manifest, claim in catalog.claims.items():
+    nameless = {each.kind for each in index.claims if unknowns.in_name(each)}
+    for manifest, claim in index.claims.items():
         for number, entry in _entries(manifest, claim):
             path = ("spec", "access", number)
             namespace = entry.namespace or manifest.namespace
-            target = _target(catalog, manifest, entry)
+            target = _target(index, manifest, entry)
             named = f"{entry.kind} {namespace}{'/' if namespace else ''}{entry.name}"
             asks = f"{manifest} asks for {named}"
             if target is None:
@@ -36,22 +36,22 @@ def check(catalog: Catalog) -> Iterator[Finding]:
                     continue
                 hint = suggest(entry.name, neighbours[entry.kind, namespace][:_MOST_SUGGESTIONS])
                 # Another team's bucket is usually in another team's repository.
-                severity = Severity.error_if(namespace == manifest.namespace)
+                severity = FindingLevel.error_if(namespace == manifest.namespace)
                 message = f"{asks}, which is not among these manifests{hint}"
                 yield Finding(Rule.ACCESS_MISSING, severity, manifest, message, path)
-            elif _can_tell(catalog, manifest, target) and (
-                refusal := _refusal(manifest, claim, entry, catalog.claims[target])
+            elif _can_tell(index, manifest, target) and (
+                refusal := _refusal(manifest, claim, entry, index.claims[target])
             ):
                 message = f"{asks}, {refusal[0]}"
-                yield Finding(Rule.ACCESS_REFUSED, Severity.ERROR, manifest, message, path, refusal[1])
+                yield Finding(Rule.ACCESS_REFUSED, FindingLevel.ERROR, manifest, message, path, refusal[1])
 
 
-def granting(catalog: Catalog, manifest: Manifest, entry: Access) -> Manifest | None:
+def granting(index: ClaimIndex, manifest: Manifest, entry: Access) -> Manifest | None:
     """Return the claim that an entry names, if it is sure to allow that access."""
-    target = _target(catalog, manifest, entry)
-    if target is None or target not in catalog.claims or (entry.namespace and not manifest.namespace):
+    target = _target(index, manifest, entry)
+    if target is None or target not in index.claims or (entry.namespace and not manifest.namespace):
         return None
-    return None if _refusal(manifest, catalog.claims[manifest], entry, catalog.claims[target]) else target
+    return None if _refusal(manifest, index.claims[manifest], entry, index.claims[target]) else target
 
 
 def _entries(manifest: Manifest, claim: Claim) -> Iterator[tuple[int, Access]]:
@@ -61,14 +61,12 @@ def _entries(manifest: Manifest, claim: Claim) -> Iterator[tuple[int, Access]]:
     return zip(numbers, claim.spec.access if isinstance(claim, IdentityClaim) else (), strict=False)
 
 
-def _target(catalog: Catalog, manifest: Manifest, entry: Access) -> Manifest | None:
-    return catalog.find(
-        (names.GROUP, entry.kind), entry.name, manifest, entry.namespace or manifest.namespace
-    )
+def _target(index: ClaimIndex, manifest: Manifest, entry: Access) -> Manifest | None:
+    return index.find((names.GROUP, entry.kind), entry.name, manifest, entry.namespace or manifest.namespace)
 
 
-def _can_tell(catalog: Catalog, manifest: Manifest, target: Manifest) -> bool:
-    return target in catalog.claims and not (
+def _can_tell(index: ClaimIndex, manifest: Manifest, target: Manifest) -> bool:
+    return target in index.claims and not (
         unknowns.in_spec(manifest, "environment")
         or unknowns.in_spec(target, "environment", "shareWith")
         or (manifest.namespace != target.namespace and has_unknown(manifest, "metadata", "namespace"))

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from function.api import names
 from function.api.errors import suggest
-from function.cli.check.findings import ANNOTATIONS, Finding, Rule, Severity
+from function.cli.check.findings import ANNOTATIONS, Finding, FindingLevel, Rule
 from function.cli.repository import resemblance
-from function.cli.repository.catalog import Catalog
+from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.gaps import NO_CLAIMS
 
 IGNORE = f"{names.GROUP}/check-ignore"
@@ -18,8 +18,8 @@ _KNOWN = {*_WRITTEN, *(key for key in vars(names).values() if str(key).startswit
 _WORDS = [key.removeprefix(_PREFIX) for key in _WRITTEN]
 
 
-def check(catalog: Catalog) -> Iterator[Finding]:
-    for manifest in catalog.tree.manifests:
+def check(index: ClaimIndex) -> Iterator[Finding]:
+    for manifest in index.tree.manifests:
         for key in manifest.annotations:
             prefix, _, word = key.rpartition("/")
             if key in _KNOWN or "${" in key or not resemblance.is_holdfasts(prefix):
@@ -32,5 +32,5 @@ def check(catalog: Catalog) -> Iterator[Finding]:
                 continue  # A team's own annotation, such as holdfast.example.com/contact.
             message = f"{manifest} has the annotation {key}, which Holdfast does not read{hint}"
             # One that is like no other may be for a newer Holdfast.
-            severity = Severity.error_if(bool(hint))
+            severity = FindingLevel.error_if(bool(hint))
             yield Finding(Rule.ANNOTATION_UNKNOWN, severity, manifest, message, (*ANNOTATIONS, key))

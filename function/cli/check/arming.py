@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
-from function.cli.check.findings import Finding, Fix, Rule, Severity
-from function.cli.repository.catalog import Catalog
+from function.cli.check.findings import Finding, FindingLevel, Fix, Rule
+from function.cli.repository.claim_index import ClaimIndex
 
 
-def check(catalog: Catalog) -> Iterator[Finding]:
-    for manifest in catalog.claims:
-        if catalog.is_armed(manifest) and not catalog.is_preview(manifest):
-            unless = "" if catalog.environment_of(manifest) else ", if its environment allows that"
+def check(index: ClaimIndex) -> Iterator[Finding]:
+    for manifest in index.claims:
+        if index.is_armed(manifest) and not index.is_preview(manifest):
+            unless = "" if index.environment_of(manifest) else ", if its environment allows that"
             message = f"{manifest} is armed: deleting the claim destroys its data{unless}"
             fix = Fix("spec", ("deletionPolicy: Retain",))
-            yield Finding(Rule.ARMED, Severity.WARNING, manifest, message, ("spec", "deletionPolicy"), fix)
+            yield Finding(
+                Rule.ARMED, FindingLevel.WARNING, manifest, message, ("spec", "deletionPolicy"), fix
+            )

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
-from function.cli.check.findings import Finding, Rule, Severity
+from function.cli.check.findings import Finding, FindingLevel, Rule
 from function.cli.repository import resemblance, units
-from function.cli.repository.catalog import Catalog
+from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.units import Manifest
 
 _PATH = ("spec", "dependsOn")
 
 
-def check(catalog: Catalog) -> Iterator[Finding]:
-    tree = catalog.tree
+def check(index: ClaimIndex) -> Iterator[Finding]:
+    tree = index.tree
     waits: TopologicalSorter[Manifest] = TopologicalSorter()
     by_place = {(each.document, each.route): each for each in tree.declarers}
     for declarer in (each for each in tree.declarers if not units.DECLARERS[each.group_kind].has_waves):
@@ -30,10 +30,12 @@ def check(catalog: Catalog) -> Iterator[Finding]:
             # One that is like no other may well be in another repository.
             if meant := resemblance.nearest(name, others):
                 message = f'{declarer} depends on {name}, which is not here (did you mean "{meant}"?)'
-                yield Finding(Rule.DEADLOCK, Severity.WARNING, declarer, message, _PATH)
+                yield Finding(Rule.DEADLOCK, FindingLevel.WARNING, declarer, message, _PATH)
     try:
         waits.prepare()
     except CycleError as error:
         circle: list[Manifest] = error.args[1][::-1]
         message = f"{' waits for '.join(map(str, circle))}, so none of them is ever ready"
-        yield Finding(Rule.DEADLOCK, Severity.ERROR, next(filter(units.dependencies, circle)), message, _PATH)
+        yield Finding(
+            Rule.DEADLOCK, FindingLevel.ERROR, next(filter(units.dependencies, circle)), message, _PATH
+        )

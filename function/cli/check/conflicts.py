@@ -4,38 +4,38 @@ from collections.abc import Hashable, Iterator
 
 from function.api.claims import Claim, IdentityClaim, StorageClaim
 from function.cli.check import unknowns
-from function.cli.check.findings import Finding, Fix, Rule, Severity
-from function.cli.repository.catalog import Catalog, fresh_scope, handle_of
+from function.cli.check.findings import Finding, FindingLevel, Fix, Rule
+from function.cli.repository.claim_index import ClaimIndex, fresh_scope, handle_of
 from function.cli.repository.units import Manifest
 from function.cli.repository.variables import has_unknown, has_unknown_handle
 from function.engine import naming
 
 
-def check(catalog: Catalog) -> Iterator[Finding]:
+def check(index: ClaimIndex) -> Iterator[Finding]:
     stores: dict[Hashable, Manifest] = {}
     makers: dict[Hashable, Manifest] = {}
-    for manifest in catalog.tree.manifests:
+    for manifest in index.tree.manifests:
         if manifest.group_kind in (("", "Secret"), ("", "ServiceAccount")):
-            makers.setdefault((_home(catalog, manifest), manifest.kind, manifest.name), manifest)
-    for manifest, claim in catalog.claims.items():
-        if isinstance(claim, StorageClaim) and (store := _store(catalog, manifest, claim)):
+            makers.setdefault((_home(index, manifest), manifest.kind, manifest.name), manifest)
+    for manifest, claim in index.claims.items():
+        if isinstance(claim, StorageClaim) and (store := _store(index, manifest, claim)):
             first = stores.setdefault(store, manifest)
             if _rivals(first, manifest):
                 yield _storage_conflict(manifest, claim, first)
         if _makes_handle(manifest, claim):
-            first = makers.setdefault((_home(catalog, manifest), *handle_of(claim)), manifest)
+            first = makers.setdefault((_home(index, manifest), *handle_of(claim)), manifest)
             if _rivals(first, manifest):
                 yield _name_taken(manifest, claim, first)
-    yield from _duplicates(catalog)
-    yield from _in_two_clusters(catalog)
+    yield from _duplicates(index)
+    yield from _in_two_clusters(index)
 
 
-def _in_two_clusters(catalog: Catalog) -> Iterator[Finding]:
+def _in_two_clusters(index: ClaimIndex) -> Iterator[Finding]:
     """Only a warning, since two names may be those of one cluster."""
     writers: dict[Hashable, Manifest] = {}
-    for manifest, claim in catalog.claims.items():
-        environment = catalog.environment_of(manifest)
-        if not environment or not manifest.route[0] or catalog.is_preview(manifest) or not manifest.namespace:
+    for manifest, claim in index.claims.items():
+        environment = index.environment_of(manifest)
+        if not environment or not manifest.route[0] or index.is_preview(manifest) or not manifest.namespace:
             continue
         if isinstance(claim, StorageClaim) and not fresh_scope(claim, environment).observing:
             first = writers.setdefault(naming.owner_id(claim, environment), manifest)
@@ -44,14 +44,14 @@ def _in_two_clusters(catalog: Catalog) -> Iterator[Finding]:
                     f"{manifest} names the same store in {first.route[0]} and in {manifest.route[0]}; "
                     "give their environments different names, or management: Observe to one"
                 )
-                yield Finding(Rule.STORAGE_CONFLICT, Severity.WARNING, manifest, message)
+                yield Finding(Rule.STORAGE_CONFLICT, FindingLevel.WARNING, manifest, message)
 
 
-def _duplicates(catalog: Catalog) -> Iterator[Finding]:
-    for first, manifest in catalog.duplicates():
+def _duplicates(index: ClaimIndex) -> Iterator[Finding]:
+    for first, manifest in index.duplicates():
         if not unknowns.in_name(manifest):
             message = f"{manifest} is also defined at {first.document.file}:{first.document.line}"
-            yield Finding(Rule.DUPLICATE, Severity.ERROR, manifest, message, ("metadata", "name"))
+            yield Finding(Rule.DUPLICATE, FindingLevel.ERROR, manifest, message, ("metadata", "name"))
 
 
 def _makes_handle(manifest: Manifest, claim: Claim) -> bool:
@@ -61,10 +61,10 @@ def _makes_handle(manifest: Manifest, claim: Claim) -> bool:
     return not isinstance(claim, IdentityClaim) or claim.spec.service_account.create
 
 
-def _home(catalog: Catalog, manifest: Manifest) -> Hashable:
+def _home(index: ClaimIndex, manifest: Manifest) -> Hashable:
     """Without a namespace, only the objects of one folder are sure to end up in the same one."""
     namespace = "" if has_unknown(manifest, "metadata", "namespace") else manifest.namespace
-    return catalog.tree.cluster_of(manifest), namespace or (
+    return index.tree.cluster_of(manifest), namespace or (
         manifest.unit,
         manifest.folder,
         manifest.namespace,
@@ -76,7 +76,7 @@ def _rivals(first: Manifest, second: Manifest) -> bool:
     return (first.kind, first.namespace, first.name) != (second.kind, second.namespace, second.name)
 
 
-def _store(catalog: Catalog, manifest: Manifest, claim: StorageClaim) -> Hashable:
+def _store(index: ClaimIndex, manifest: Manifest, claim: StorageClaim) -> Hashable:
     spec = claim.spec
     if unknowns.in_spec(manifest, "environment", "storageName", "importName", "management") or (
         has_unknown(manifest, "metadata", "name") and not (spec.storage_name or spec.import_name)
@@ -84,11 +84,11 @@ def _store(catalog: Catalog, manifest: Manifest, claim: StorageClaim) -> Hashabl
         return None
     if spec.import_name:
         return (
-            (catalog.tree.cluster_of(manifest), claim.kind, spec.environment, spec.import_name)
+            (index.tree.cluster_of(manifest), claim.kind, spec.environment, spec.import_name)
             if spec.management == "Full"
             else None
         )
-    return claim.kind, spec.environment, _home(catalog, manifest), claim.storage_name
+    return claim.kind, spec.environment, _home(index, manifest), claim.storage_name
 
 
 def _storage_conflict(manifest: Manifest, claim: StorageClaim, first: Manifest) -> Finding:
@@ -98,7 +98,7 @@ def _storage_conflict(manifest: Manifest, claim: StorageClaim, first: Manifest) 
         field, name, line = "storageName", claim.storage_name, "storageName: <a name of its own>"
     message = f"{manifest} has the {field} {name}, as {_where(first)} does, so both would manage one store"
     return Finding(
-        Rule.STORAGE_CONFLICT, Severity.ERROR, manifest, message, ("spec", field), Fix("spec", (line,))
+        Rule.STORAGE_CONFLICT, FindingLevel.ERROR, manifest, message, ("spec", field), Fix("spec", (line,))
     )
 
 
@@ -110,7 +110,7 @@ def _name_taken(manifest: Manifest, claim: Claim, first: Manifest) -> Finding:
         line = "create: false" if first.kind == kind else "name: <a name of its own>"
         field, fix = "serviceAccount", Fix("spec.serviceAccount", (line,))
     message = f"{manifest} makes the {kind} {name}, but so does {_where(first)}"
-    return Finding(Rule.NAME_TAKEN, Severity.ERROR, manifest, message, ("spec", field), fix)
+    return Finding(Rule.NAME_TAKEN, FindingLevel.ERROR, manifest, message, ("spec", field), fix)
 
 
 def _where(manifest: Manifest) -> str:

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 
 from function.cli.check import waves
-from function.cli.check.findings import ANNOTATIONS, Finding, Rule, Severity
+from function.cli.check.findings import ANNOTATIONS, Finding, FindingLevel, Rule
 from function.cli.repository import engines
-from function.cli.repository.catalog import Catalog
+from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.engines import Position
 from function.cli.repository.tree import Order
 from function.cli.repository.units import CRD, Manifest
 
 
-def check(catalog: Catalog) -> Iterator[Finding]:
-    tree = catalog.tree
+def check(index: ClaimIndex) -> Iterator[Finding]:
+    tree = index.tree
     early: dict[Manifest, list[Manifest]] = {}
     for manifest in tree.manifests:
-        definition = catalog.definition_of(manifest)
+        definition = index.definition_of(manifest)
         if definition and tree.order(definition, manifest) in (Order.TOGETHER, Order.AFTER):
             early.setdefault(definition, []).append(manifest)
     for definition, instances in early.items():
@@ -23,10 +23,10 @@ def check(catalog: Catalog) -> Iterator[Finding]:
         first = min(sure or instances, key=lambda instance: instance.position or ())
         # Engines apply a plain CRD first within its wave. They know nothing of what an XRD defines.
         works = definition.group_kind == CRD and tree.order(definition, first) is Order.TOGETHER
-        yield _finding(definition, first, len(instances) - 1, Severity.error_if(bool(sure) and not works))
+        yield _finding(definition, first, len(instances) - 1, FindingLevel.error_if(bool(sure) and not works))
 
 
-def _finding(definition: Manifest, first: Manifest, others: int, severity: Severity) -> Finding:
+def _finding(definition: Manifest, first: Manifest, others: int, severity: FindingLevel) -> Finding:
     message = f"{waves.place(definition)} does not come before its instance {waves.place(first)}"
     message += f" and {others} more" if others else ""
     here, there = definition.position, first.position

@@ -5,21 +5,21 @@ from collections.abc import Iterator
 from function.api import names
 from function.api.errors import suggest
 from function.cli.check import unknowns
-from function.cli.check.findings import Finding, Rule, Severity
-from function.cli.repository.catalog import Catalog
+from function.cli.check.findings import Finding, FindingLevel, Rule
+from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.clusters import ClusterId
 from function.cli.repository.configs import composition_of
 from function.cli.repository.units import Manifest
 from function.cli.repository.variables import has_unknown
 
 
-def check(catalog: Catalog) -> Iterator[Finding]:
+def check(index: ClaimIndex) -> Iterator[Finding]:
     offered: dict[ClusterId, list[Manifest]] = {}
-    for manifest, claim in catalog.claims.items():
-        if catalog.configs_of(manifest) or _only_the_cluster_knows(manifest):
+    for manifest, claim in index.claims.items():
+        if index.configs_of(manifest) or _only_the_cluster_knows(manifest):
             continue
-        if (cluster := catalog.tree.cluster_of(manifest)) not in offered:
-            offered[cluster] = _offered(catalog, manifest)
+        if (cluster := index.tree.cluster_of(manifest)) not in offered:
+            offered[cluster] = _offered(index, manifest)
         # With none at all, they are in the platform team's repository.
         if not offered[cluster] or any(map(unknowns.in_name, offered[cluster])):
             continue
@@ -30,8 +30,8 @@ def check(catalog: Catalog) -> Iterator[Finding]:
             f"{', '.join(there[:5])}{' and others' if there[5:] else ''}{hint}"
         )
         # An unseen chart, or a Composition of the user's own, may bring the environment.
-        elsewhere = catalog.tree.gaps or composition_of(manifest)
-        severity = Severity.error_if(bool(hint) or not elsewhere)
+        elsewhere = index.tree.gaps or composition_of(manifest)
+        severity = FindingLevel.error_if(bool(hint) or not elsewhere)
         yield Finding(Rule.ENVIRONMENT_MISSING, severity, manifest, message, ("spec", "environment"))
 
 
@@ -39,7 +39,7 @@ def _only_the_cluster_knows(claim: Manifest) -> bool:
     return unknowns.in_spec(claim, "environment", "crossplane") or has_unknown(claim, "metadata", "namespace")
 
 
-def _offered(catalog: Catalog, claim: Manifest) -> list[Manifest]:
+def _offered(index: ClaimIndex, claim: Manifest) -> list[Manifest]:
     """Return one EnvironmentConfig for each name that a claim could use."""
-    named = (same for (kind, _), same in catalog.configs.items() if kind == names.ENVIRONMENT_KIND)
-    return [found[0] for same in named if (found := catalog.within_reach(same, claim))]
+    named = (same for (kind, _), same in index.configs.items() if kind == names.ENVIRONMENT_KIND)
+    return [found[0] for same in named if (found := index.within_reach(same, claim))]

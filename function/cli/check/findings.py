@@ -11,12 +11,12 @@ from function.cli.repository.units import Manifest
 ANNOTATIONS = ("metadata", "annotations")
 
 
-class Severity(StrEnum):
+class FindingLevel(StrEnum):
     ERROR = "error"
     WARNING = "warning"
 
     @classmethod
-    def error_if(cls, certain: bool) -> "Severity":
+    def error_if(cls, certain: bool) -> "FindingLevel":
         return cls.ERROR if certain else cls.WARNING
 
 
@@ -67,7 +67,7 @@ class Fix:
 @dataclass(frozen=True)
 class Finding:
     rule: Rule
-    severity: Severity
+    severity: FindingLevel
     manifest: Manifest
     message: str
     path: tuple[str | int, ...] = ()

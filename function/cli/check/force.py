@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from function.api.claims import StorageClaim
-from function.cli.check.findings import ANNOTATIONS, Finding, Rule, Severity
+from function.cli.check.findings import ANNOTATIONS, Finding, FindingLevel, Rule
 from function.cli.repository import engines, fields
-from function.cli.repository.catalog import Catalog, defined_by
+from function.cli.repository.claim_index import ClaimIndex, defined_by
 from function.cli.repository.engines import ARGO_OPTIONS, FLUX_FORCE, FLUX_SSA, Engine
 from function.cli.repository.units import CRD, Manifest
 
@@ -13,28 +13,30 @@ from function.cli.repository.units import CRD, Manifest
 _REFUSED = "on an edit that the API server refuses"
 
 
-def check(catalog: Catalog) -> Iterator[Finding]:
-    for manifest, claim in catalog.claims.items():
+def check(index: ClaimIndex) -> Iterator[Finding]:
+    for manifest, claim in index.claims.items():
         if key := engines.hook_key(manifest.engine, manifest.annotations):
             yield from _hook(manifest, key)
             continue
-        holds_data = isinstance(claim, StorageClaim) and not catalog.is_preview(manifest)
-        yield from _forced(manifest, str(manifest), Severity.error_if(holds_data))
+        holds_data = isinstance(claim, StorageClaim) and not index.is_preview(manifest)
+        yield from _forced(manifest, str(manifest), FindingLevel.error_if(holds_data))
         if holds_data:
             yield from _cleaned_up(manifest)
-    namespaces = {each.namespace for each in catalog.claims if not catalog.is_preview(each)}
-    for manifest in catalog.containers:
+    namespaces = {each.namespace for each in index.claims if not index.is_preview(each)}
+    for manifest in index.containers:
         is_definition = any(defined_by(manifest))
         if manifest.group_kind == CRD or not (is_definition or manifest.name in namespaces):
             continue
         if key := engines.hook_key(manifest.engine, manifest.annotations):
             yield from _hook(manifest, key)
         yield from _forced(
-            manifest, f"{manifest}, with every {'instance' if is_definition else 'claim'},", Severity.ERROR
+            manifest,
+            f"{manifest}, with every {'instance' if is_definition else 'claim'},",
+            FindingLevel.ERROR,
         )
 
 
-def _forced(manifest: Manifest, victim: str, severity: Severity) -> Iterator[Finding]:
+def _forced(manifest: Manifest, victim: str, severity: FindingLevel) -> Iterator[Finding]:
     def finding(where: Manifest, path: tuple[str, ...], setting: str, when: str, advice: str) -> Finding:
         message = (
             f"{setting} makes {manifest.engine.label} delete {victim} {when}, whatever its guard; {advice}"
@@ -81,7 +83,7 @@ def _cleaned_up(manifest: Manifest) -> Iterator[Finding]:
             "whatever its guard; remove that option"
         )
         path = ("spec", "upgrade", "cleanupOnFail")
-        yield Finding(Rule.CLAIM_FORCE, Severity.WARNING, release, message, path)
+        yield Finding(Rule.CLAIM_FORCE, FindingLevel.WARNING, release, message, path)
 
 
 def _hook(manifest: Manifest, key: str) -> Iterator[Finding]:
@@ -94,4 +96,4 @@ def _hook(manifest: Manifest, key: str) -> Iterator[Finding]:
     else:
         harm = "upgrades never change it, and a new install deletes it; make it a plain object of the chart"
     message = f"{manifest} is a hook, so {harm}"
-    yield Finding(Rule.CLAIM_HOOK, Severity.ERROR, manifest, message, (*ANNOTATIONS, key))
+    yield Finding(Rule.CLAIM_HOOK, FindingLevel.ERROR, manifest, message, (*ANNOTATIONS, key))

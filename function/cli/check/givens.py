@@ -8,7 +8,7 @@ from function.api.environment import Environment
 from function.cli.check import unknowns
 from function.cli.pipeline import Object
 from function.cli.repository import fields
-from function.cli.repository.catalog import Catalog
+from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.units import Manifest
 from function.cli.repository.variables import has_unknown
 from function.cli.simulation import provider
@@ -17,16 +17,14 @@ from function.cli.simulation import provider
 _PLACEHOLDER = re.compile(r"ENC\[|\$\{\w+[^(]*\}|<[^<>]+>|^ref\+|^(>>)?vault:|\{\{")
 
 
-def of(catalog: Catalog, manifest: Manifest, claim: Claim, environment: Environment) -> Object | None:
+def of(index: ClaimIndex, manifest: Manifest, claim: Claim, environment: Environment) -> Object | None:
     """Return a claim's password Secret, or the ServiceAccount that it does not make itself."""
     if isinstance(claim, CacheClaim | DatabaseClaim) and (ref := claim.spec.password_secret_ref):
-        secret = catalog.find(("", "Secret"), ref.name, manifest, manifest.namespace)
+        secret = index.find(("", "Secret"), ref.name, manifest, manifest.namespace)
         if secret and not unknowns.in_spec(manifest, "passwordSecretRef"):
             return _password(secret, ref, claim.namespace)
     if isinstance(claim, IdentityClaim) and not claim.spec.service_account.create:
-        account = catalog.find(
-            ("", "ServiceAccount"), claim.service_account_name, manifest, manifest.namespace
-        )
+        account = index.find(("", "ServiceAccount"), claim.service_account_name, manifest, manifest.namespace)
         # The annotation has a hash of the claim's namespace and name, and of a preview's UID.
         foreseeable = manifest.namespace and not environment.ephemeral and not unknowns.in_name(manifest)
         if account and foreseeable and not unknowns.in_spec(manifest, "serviceAccount"):

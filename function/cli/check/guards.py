@@ -4,52 +4,54 @@ from collections.abc import Iterator
 from typing import Any
 
 from function.api.claims import Claim, StorageClaim
-from function.cli.check.findings import ANNOTATIONS, Finding, Fix, Rule, Severity
+from function.cli.check.findings import ANNOTATIONS, Finding, FindingLevel, Fix, Rule
 from function.cli.repository import engines, fields
-from function.cli.repository.catalog import Catalog, defined_by
-from function.cli.repository.engines import ARGO_OPTIONS, SKIP_DRY_RUN, Engine, Guard
+from function.cli.repository.claim_index import ClaimIndex, defined_by
+from function.cli.repository.engines import ARGO_OPTIONS, SKIP_DRY_RUN, Engine, PruneProtection
 from function.cli.repository.units import CRD, Manifest
 
 
-def check(catalog: Catalog) -> Iterator[Finding]:
+def check(index: ClaimIndex) -> Iterator[Finding]:
     holding_data: set[str] = set()
-    for manifest, claim in catalog.claims.items():
+    for manifest, claim in index.claims.items():
         if engines.hook_key(manifest.engine, manifest.annotations):
             continue  # No guard would save it, which is the finding of claim-hook.
-        if catalog.is_preview(manifest):
+        if index.is_preview(manifest):
             yield from _preview(manifest)
         else:
-            yield from _claim(catalog, manifest, claim)
+            yield from _claim(index, manifest, claim)
             if isinstance(claim, StorageClaim):
                 holding_data.add(manifest.namespace)
-    for manifest in catalog.tree.manifests:
+    for manifest in index.tree.manifests:
         if any(defined_by(manifest)):
-            yield from _definition(catalog, manifest)
+            yield from _definition(index, manifest)
         elif manifest.group_kind == ("", "Namespace") and manifest.name in holding_data:
             loss = "delete it and every claim in it, guarded or not"
-            yield from _unguarded(catalog, manifest, Rule.NAMESPACE_GUARD, loss, grave=False)
-        if _fails_dry_run(catalog, manifest):
-            yield _dry_run(catalog, manifest)
+            yield from _unguarded(index, manifest, Rule.NAMESPACE_GUARD, loss, grave=False)
+        if _fails_dry_run(index, manifest):
+            yield _dry_run(index, manifest)
 
 
-def _claim(catalog: Catalog, manifest: Manifest, claim: Claim) -> Iterator[Finding]:
+def _claim(index: ClaimIndex, manifest: Manifest, claim: Claim) -> Iterator[Finding]:
     if not isinstance(claim, StorageClaim):
-        return _unguarded(catalog, manifest, Rule.CLAIM_GUARD, "revoke all its access", grave=False)
+        return _unguarded(index, manifest, Rule.CLAIM_GUARD, "revoke all its access", grave=False)
     loss = "delete the claim and its Secret"
-    if claim.spec.deletion_policy == "Delete" and not catalog.config_of(manifest):
+    if claim.spec.deletion_policy == "Delete" and not index.config_of(manifest):
         loss += f" (if it is a preview, give the EnvironmentConfig {claim.spec.environment} too)"
-        return _unguarded(catalog, manifest, Rule.CLAIM_GUARD, loss, grave=False)
-    return _unguarded(catalog, manifest, Rule.CLAIM_GUARD, loss, grave=not manifest.guard.prune)
+        return _unguarded(index, manifest, Rule.CLAIM_GUARD, loss, grave=False)
+    return _unguarded(index, manifest, Rule.CLAIM_GUARD, loss, grave=not manifest.guard.prune)
 
 
-def _definition(catalog: Catalog, manifest: Manifest) -> Iterator[Finding]:
+def _definition(index: ClaimIndex, manifest: Manifest) -> Iterator[Finding]:
     loss = "delete it and every instance, guarded or not"
     if manifest.group_kind == CRD and manifest.engine is Engine.ARGO:
         loss += ", once Argo CD tracks it"
-    return _unguarded(catalog, manifest, Rule.DEFINITION_GUARD, loss, grave=manifest.group_kind != CRD)
+    return _unguarded(index, manifest, Rule.DEFINITION_GUARD, loss, grave=manifest.group_kind != CRD)
 
 
-def _unguarded(catalog: Catalog, manifest: Manifest, rule: Rule, loss: str, grave: bool) -> Iterator[Finding]:
+def _unguarded(
+    index: ClaimIndex, manifest: Manifest, rule: Rule, loss: str, grave: bool
+) -> Iterator[Finding]:
     guard = manifest.guard
     if all(guard):
         return
@@ -60,14 +62,14 @@ def _unguarded(catalog: Catalog, manifest: Manifest, rule: Rule, loss: str, grav
     if any(on_the_application):
         message += f"; Argo CD before 3.4 ignores the guard on {manifest.unit}"
         grave = grave and not on_the_application.prune
-    if catalog.tree.guessed and not manifest.unit.name and manifest.engine is not Engine.HELM:
+    if index.tree.guessed and not manifest.unit.name and manifest.engine is not Engine.HELM:
         # Guarded for another engine: perhaps the guess is what is wrong.
         guards = (engines.guard(other, manifest.annotations, manifest.labels) for other in Engine)
         grave = grave and not any(map(all, guards))
     key = engines.guard_key(manifest.engine, manifest.annotations)
     value = {Engine.FLUX: "disabled", Engine.HELM: "keep", Engine.OPERATOR: "orphan"}.get(manifest.engine)
-    fix = Fix.annotate({key: value or _sync_options(catalog, manifest, guard)})
-    yield Finding(rule, Severity.error_if(grave), manifest, message, (*ANNOTATIONS, key), fix)
+    fix = Fix.annotate({key: value or _sync_options(index, manifest, guard)})
+    yield Finding(rule, FindingLevel.error_if(grave), manifest, message, (*ANNOTATIONS, key), fix)
 
 
 def _ways_to_go(manifest: Manifest) -> Iterator[str]:
@@ -97,14 +99,14 @@ def _preview(manifest: Manifest) -> Iterator[Finding]:
     if any(manifest.guard):
         message = f"{manifest} is in an ephemeral environment, but its prune guard would outlast the preview"
         path = (*ANNOTATIONS, engines.guard_key(manifest.engine, manifest.annotations))
-        yield Finding(Rule.PREVIEW_GUARD, Severity.WARNING, manifest, message, path)
+        yield Finding(Rule.PREVIEW_GUARD, FindingLevel.WARNING, manifest, message, path)
 
 
-def _fails_dry_run(catalog: Catalog, manifest: Manifest) -> bool:
+def _fails_dry_run(index: ClaimIndex, manifest: Manifest) -> bool:
     """Argo CD tries everything before the first wave, and forgives an unknown kind only for a plain CRD's."""
     if manifest.engine is not Engine.ARGO or manifest.position is None:
         return False
-    definition = catalog.definition_of(manifest)
+    definition = index.definition_of(manifest)
     if definition is None or definition.group_kind == CRD or definition.unit is not manifest.unit:
         return False
     return SKIP_DRY_RUN not in (
@@ -113,25 +115,25 @@ def _fails_dry_run(catalog: Catalog, manifest: Manifest) -> bool:
     )
 
 
-def _dry_run(catalog: Catalog, manifest: Manifest) -> Finding:
-    definition = catalog.definition_of(manifest)
+def _dry_run(index: ClaimIndex, manifest: Manifest) -> Finding:
+    definition = index.definition_of(manifest)
     assert definition
     message = (
         f"{manifest} is synced with {definition}, so the first sync fails its dry run on an unknown kind"
     )
-    wants_guard = manifest in catalog.claims and not catalog.is_preview(manifest)
-    guard = manifest.guard if wants_guard else Guard(prune=True, delete=True)
-    fix = Fix.annotate({ARGO_OPTIONS: _sync_options(catalog, manifest, guard)})
-    severity = Severity.error_if(catalog.tree.sure_of(definition, manifest))
+    wants_guard = manifest in index.claims and not index.is_preview(manifest)
+    guard = manifest.guard if wants_guard else PruneProtection(prune=True, delete=True)
+    fix = Fix.annotate({ARGO_OPTIONS: _sync_options(index, manifest, guard)})
+    severity = FindingLevel.error_if(index.tree.sure_of(definition, manifest))
     return Finding(Rule.SKIP_DRY_RUN, severity, manifest, message, (*ANNOTATIONS, ARGO_OPTIONS), fix)
 
 
-def _sync_options(catalog: Catalog, manifest: Manifest, guard: Guard) -> str:
+def _sync_options(index: ClaimIndex, manifest: Manifest, guard: PruneProtection) -> str:
     """Return the whole annotation as it should be, so that one finding's fix does not undo another's."""
     lacking = {
         "Prune=false": not guard.prune,
         "Delete=false": not guard.delete,
-        SKIP_DRY_RUN: _fails_dry_run(catalog, manifest),
+        SKIP_DRY_RUN: _fails_dry_run(index, manifest),
     }
     added = [option for option, lacks in lacking.items() if lacks]
     replaced = {option.partition("=")[0].lower() for option in added}

@@ -9,23 +9,23 @@ import yaml
 
 from function.api.errors import Path as FieldPath
 from function.api.errors import Problem, suggest
-from function.cli.check.findings import Finding, Rule, Severity
+from function.cli.check.findings import Finding, FindingLevel, Rule
 from function.cli.repository import fields, resemblance
-from function.cli.repository.catalog import Catalog
+from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.configs import environment_data, environment_path
 
 # The field names of each mapping, under paths such as `gcp.database.settings`.
 NAMES_FILE = Path(__file__).with_suffix(".yaml")
 
 
-def check(catalog: Catalog) -> Iterator[Finding]:
-    for config in catalog.all_configs:
+def check(index: ClaimIndex) -> Iterator[Finding]:
+    for config in index.all_configs:
         for section, path, given in _passed_through(environment_data(config)):
             for at, choices in _strays(given, section, (*environment_path(config), *path)):
                 word = str(at[-1])
                 problem = Problem(at, f"the provider has no such field{suggest(word, choices)}")
                 # A field that is like no other may be one of a newer provider.
-                severity = Severity.error_if(bool(resemblance.nearest(word, choices)))
+                severity = FindingLevel.error_if(bool(resemblance.nearest(word, choices)))
                 yield Finding(Rule.PROVIDER_FIELD, severity, config, f"{config}: {problem}", at)
 
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from function.api.reasons import Reason
-from function.cli.check.cases import Result
-from function.cli.check.findings import Finding, Rule, Severity
+from function.cli.check.findings import Finding, FindingLevel, Rule
+from function.cli.check.trial_input import Result
 from function.cli.check.trials import Trials
 from function.cli.progress import track
-from function.cli.repository.catalog import Catalog
+from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.configs import environment_path
 from function.cli.repository.units import Manifest
 
@@ -19,10 +19,10 @@ _ABOUT_OTHERS: dict[str, tuple[Rule, str]] = {
 }
 
 
-def check(catalog: Catalog, trials: Trials) -> Iterator[Finding]:
+def check(index: ClaimIndex, trials: Trials) -> Iterator[Finding]:
     for config, refusal in trials.refused.items():
-        yield Finding(Rule.ENVIRONMENT_INVALID, Severity.ERROR, config, refusal, environment_path(config))
-    for manifest in track(catalog.claims, "Trying claims"):
+        yield Finding(Rule.ENVIRONMENT_INVALID, FindingLevel.ERROR, config, refusal, environment_path(config))
+    for manifest in track(index.claims, "Trying claims"):
         results = trials.in_own_environments(manifest)
         for config, result in results.items():
             if result.reason:
@@ -33,11 +33,11 @@ def check(catalog: Catalog, trials: Trials) -> Iterator[Finding]:
 def _finding(claim: Manifest, result: Result, message: str) -> Finding:
     if result.reason in _ABOUT_OTHERS:
         rule, field = _ABOUT_OTHERS[result.reason]
-        return Finding(rule, Severity.ERROR, claim, message, ("spec", field))
+        return Finding(rule, FindingLevel.ERROR, claim, message, ("spec", field))
     # A refusal of one field starts with its path.
     about = re.match(r"spec(\.\w+)+(?=:)", result.message)
     # What a claim may ask for depends on its namespace, which only the release may know.
-    severity = Severity.error_if(bool(claim.namespace) or result.reason != Reason.ACCESS_REFUSED)
+    severity = FindingLevel.error_if(bool(claim.namespace) or result.reason != Reason.ACCESS_REFUSED)
     return Finding(
         Rule.CLAIM_INVALID, severity, claim, message, tuple(about[0].split(".")) if about else ("spec",)
     )

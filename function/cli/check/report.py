@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from function.cli.check.findings import Finding, Severity
+from function.cli.check.findings import Finding, FindingLevel
 from function.cli.output import printable, printable_json
 from function.cli.repository.tree import Tree
 
@@ -62,7 +62,7 @@ def _advice(finding: Finding) -> list[str]:
 
 
 def _errors(findings: Sequence[Finding]) -> int:
-    return sum(finding.severity is Severity.ERROR for finding in findings)
+    return sum(finding.severity is FindingLevel.ERROR for finding in findings)
 
 
 def _objects(tree: Tree) -> int:

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 from function.api.claims import CacheClaim, DatabaseClaim
 from function.api.errors import suggest
-from function.cli.check.findings import Finding, Rule, Severity
+from function.cli.check.findings import Finding, FindingLevel, Rule
 from function.cli.check.trials import Trials
 from function.cli.repository import fields, pods
-from function.cli.repository.catalog import Catalog
+from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.pods import KeyUse
 from function.cli.repository.units import HELM_RELEASE, Manifest
 
 
-def check(catalog: Catalog, trials: Trials) -> Iterator[Finding]:
-    for reader in catalog.tree.manifests:
-        for use in _uses(catalog, reader):
-            if "${" in use.key or not (claim := catalog.maker_of("Secret", use.secret, reader)):
+def check(index: ClaimIndex, trials: Trials) -> Iterator[Finding]:
+    for reader in index.tree.manifests:
+        for use in _uses(index, reader):
+            if "${" in use.key or not (claim := index.maker_of("Secret", use.secret, reader)):
                 continue
             # Of two objects in different syncs, one that names no namespace may well end up in another.
             sure = claim.unit is reader.unit or bool(claim.namespace and reader.namespace)
@@ -25,13 +25,13 @@ def check(catalog: Catalog, trials: Trials) -> Iterator[Finding]:
                         f"{reader} reads the key {use.key} of the Secret {use.secret}, which {claim} does "
                         f"not give{suggest(use.key, keys)}; {where} it gives {', '.join(sorted(keys))}"
                     )
-                    yield Finding(Rule.SECRET_KEY, Severity.error_if(sure), reader, message, use.path)
+                    yield Finding(Rule.SECRET_KEY, FindingLevel.error_if(sure), reader, message, use.path)
 
 
-def _uses(catalog: Catalog, reader: Manifest) -> Iterator[KeyUse]:
+def _uses(index: ClaimIndex, reader: Manifest) -> Iterator[KeyUse]:
     """Yield the keys that pods read, and those that hold up a claim or a HelmRelease in the same way."""
     yield from pods.required_keys(reader.document.body)
-    claim = catalog.claims.get(reader)
+    claim = index.claims.get(reader)
     if isinstance(claim, CacheClaim | DatabaseClaim) and claim.spec.password_secret_ref:
         path = ("spec", "passwordSecretRef")
         written = reader.document.get(*path)

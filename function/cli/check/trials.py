@@ -5,10 +5,10 @@ from typing import Any
 
 from function.api.claims import Claim, IdentityClaim
 from function.cli.check import access, givens, settings, unknowns
-from function.cli.check.cases import Case, Result
 from function.cli.check.settings import Setting
+from function.cli.check.trial_input import Result, TrialInput
 from function.cli.repository import fields
-from function.cli.repository.catalog import Catalog
+from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.units import Manifest
 from function.cli.repository.variables import has_unknown
 
@@ -23,13 +23,13 @@ _ENVIRONMENTS_OWN = ("environment", "size", "storageGB")
 
 
 class Trials:
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
+    def __init__(self, index: ClaimIndex) -> None:
+        self._catalog = index
         # Why the function would refuse an environment to every claim.
         self.refused: dict[Manifest, str] = {}
         # By config, and by whether the claim's namespace is known.
         self._settings: dict[tuple[Manifest, bool], Setting] = {}
-        for config, environment in catalog.environments.items():
+        for config, environment in index.environments.items():
             setting = Setting.of(config, environment)
             if refusal := setting.refusal():
                 self.refused[config] = refusal
@@ -56,31 +56,33 @@ class Trials:
         claim = self._catalog.claims[manifest]
         spec = claim.spec.model_dump(by_alias=True, exclude_none=True, exclude_unset=True)
         plain = type(claim.spec).model_validate({k: v for k, v in spec.items() if k not in _ENVIRONMENTS_OWN})
-        return (self._answer(Case(_with(claim, spec=plain), each)) for each in settings.made_up())
+        return (self._answer(TrialInput(_with(claim, spec=plain), each)) for each in settings.made_up())
 
-    def _case(self, manifest: Manifest, claim: Claim, setting: Setting) -> Case:
+    def _case(self, manifest: Manifest, claim: Claim, setting: Setting) -> TrialInput:
         """Leave out the `access` entries that other findings are about, or they would hide the rest."""
         given = givens.of(self._catalog, manifest, claim, setting.environment)
         if not isinstance(claim, IdentityClaim):
-            return Case(claim, setting, given=given)
+            return TrialInput(claim, setting, given=given)
         entries, targets = [], []
         for entry in claim.spec.access:
             if (target := access.granting(self._catalog, manifest, entry)) and _can_be_tried(target):
                 store = self._catalog.claims[target]
                 metadata = _with(store.metadata, namespace=entry.namespace or claim.namespace)
-                case = Case(_with(store, metadata=metadata), setting)
+                case = TrialInput(_with(store, metadata=metadata), setting)
                 if not self._answer(case).reason:
                     entries.append(entry)
                     targets.append(case)
-        return Case(_with(claim, spec=_with(claim.spec, access=entries)), setting, tuple(targets), given)
+        return TrialInput(
+            _with(claim, spec=_with(claim.spec, access=entries)), setting, tuple(targets), given
+        )
 
-    def _answer(self, case: Case) -> Result:
+    def _answer(self, case: TrialInput) -> Result:
         if case.shape not in self._by_shape:
             self._by_shape[case.shape] = self._run(case)
         # The words of a refusal name the claim, so another claim's would not do.
         return self._run(case) if self._by_shape[case.shape].reason else self._by_shape[case.shape]
 
-    def _run(self, case: Case) -> Result:
+    def _run(self, case: TrialInput) -> Result:
         if case.identity not in self._exact:
             self._exact[case.identity] = case.run([self._run(each) for each in case.targets])
         return self._exact[case.identity]

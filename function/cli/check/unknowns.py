@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from function.cli.check.findings import Finding, Rule, Severity
+from function.cli.check.findings import Finding, FindingLevel, Rule
 from function.cli.repository import engines
 from function.cli.repository.units import Manifest
 from function.cli.repository.variables import has_unknown
@@ -24,5 +24,5 @@ def softened(finding: Finding) -> Finding:
     key = engines.guard_key(manifest.engine, manifest.annotations)
     own = any(has_unknown(manifest, "metadata", place, key) for place in ("annotations", "labels"))
     if own or (declarer and in_spec(declarer, "prune")):
-        return replace(finding, severity=Severity.WARNING)
+        return replace(finding, severity=FindingLevel.WARNING)
     return finding

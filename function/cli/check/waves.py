@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from function.cli.check import dependencies
-from function.cli.check.findings import ANNOTATIONS, Finding, Fix, Rule, Severity
+from function.cli.check.findings import ANNOTATIONS, Finding, FindingLevel, Fix, Rule
 from function.cli.repository import engines
-from function.cli.repository.catalog import Catalog
-from function.cli.repository.engines import Engine, Phase, Position
+from function.cli.repository.claim_index import ClaimIndex
+from function.cli.repository.engines import Engine, Position, SyncPhase
 from function.cli.repository.tree import Tree
 from function.cli.repository.units import Manifest
 
 
-def check(catalog: Catalog) -> Iterator[Finding]:
+def check(index: ClaimIndex) -> Iterator[Finding]:
     """Find waves that the engine would not read as they were meant."""
-    for manifest in catalog.tree.manifests:
+    for manifest in index.tree.manifests:
         key = engines.wave_key(manifest.engine, manifest.annotations)
         if not manifest.engine.has_waves or key not in manifest.annotations:
             continue
@@ -28,7 +28,7 @@ def check(catalog: Catalog) -> Iterator[Finding]:
         else:
             continue
         fix = Fix.annotate({key: str(wave or 0)})
-        yield Finding(Rule.WAVE_INVALID, Severity.WARNING, manifest, message, (*ANNOTATIONS, key), fix)
+        yield Finding(Rule.WAVE_INVALID, FindingLevel.WARNING, manifest, message, (*ANNOTATIONS, key), fix)
 
 
 def place(manifest: Manifest) -> str:
@@ -53,14 +53,14 @@ def move(manifest: Manifest, to: Position) -> Fix:
     return Fix.annotate(values)
 
 
-def too_early(rule: Rule, severity: Severity, late: Manifest, early: Manifest, message: str) -> Finding:
+def too_early(rule: Rule, severity: FindingLevel, late: Manifest, early: Manifest, message: str) -> Finding:
     """Report that `late` must come after `early`, with what would make it so."""
     if not late.engine.has_waves:
         if late.unit is early.unit and engines.hook_key(late.engine, late.annotations):
             path = (*ANNOTATIONS, engines.HELM_HOOK)
             return Finding(rule, severity, late, message, path, _hook_after(early))
         return Finding(rule, severity, late, message, fix=dependencies.fix(late, early))
-    phase, wave = early.position or Position(Phase.Sync, 0)
+    phase, wave = early.position or Position(SyncPhase.Sync, 0)
     path = (*ANNOTATIONS, engines.wave_key(late.engine, late.annotations))
     if late.position and late.position.phase < phase:
         path = (*ANNOTATIONS, engines.hook_key(late.engine, late.annotations) or "")
@@ -71,7 +71,7 @@ def deadlock(tree: Tree, waiting: Manifest, needed: Manifest, needs: str) -> Fin
     """Report that `waiting` comes before something without which it never finishes."""
     message = f"{needs}, which is applied only after it; the first sync would never get there"
     finding = too_early(
-        Rule.DEADLOCK, Severity.error_if(tree.sure_of(needed, waiting)), waiting, needed, message
+        Rule.DEADLOCK, FindingLevel.error_if(tree.sure_of(needed, waiting)), waiting, needed, message
     )
     if waiting.engine.has_waves:
         return finding
@@ -85,6 +85,6 @@ def deadlock(tree: Tree, waiting: Manifest, needed: Manifest, needs: str) -> Fin
 def _hook_after(early: Manifest) -> Fix:
     """Return the annotations that make Helm run a hook after another object of its chart."""
     values = {engines.HELM_HOOK: "post-install,post-upgrade"}
-    if early.position and early.position.phase is Phase.PostSync:
+    if early.position and early.position.phase is SyncPhase.PostSync:
         values[engines.HELM_WEIGHT] = str(early.position.wave + 1)
     return Fix.annotate(values)

@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 
 from function.cli.check import waves
-from function.cli.check.findings import Finding, Rule, Severity
+from function.cli.check.findings import Finding, FindingLevel, Rule
 from function.cli.repository import pods
-from function.cli.repository.catalog import Catalog
+from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.engines import Engine
 from function.cli.repository.tree import Order, Tree
 from function.cli.repository.units import Manifest
 
 
-def check(catalog: Catalog) -> Iterator[Finding]:
-    tree = catalog.tree
+def check(index: ClaimIndex) -> Iterator[Finding]:
+    tree = index.tree
     for workload in tree.manifests:
         late = {
             claim: need
             for need in pods.needs(workload.document.body)
-            if (claim := catalog.maker_of(need.kind, need.name, workload))
+            if (claim := index.maker_of(need.kind, need.name, workload))
             and tree.order(claim, workload) in (Order.TOGETHER, Order.AFTER)
         }
         if not late:
@@ -33,11 +33,11 @@ def _finding(tree: Tree, workload: Manifest, claim: Manifest, uses: str) -> Find
     if tree.holds_up(workload, claim):
         return waves.deadlock(tree, workload, claim, uses)
     message = f"{uses}, but does not wait for that claim to be ready"
-    severity = Severity.error_if(tree.sure_of(claim, workload))
+    severity = FindingLevel.error_if(tree.sure_of(claim, workload))
     if tree.order(claim, workload) is Order.AFTER and workload.unit is not claim.unit:
         # Nothing waits for the workload, so the claim does come. A further dependsOn would close a circle.
         return Finding(Rule.WORKLOAD_ORDER, severity, workload, f"{message}; turn their dependsOn round")
     if workload.engine is Engine.HELM and workload.unit is claim.unit:
-        severity = Severity.WARNING
+        severity = FindingLevel.WARNING
         message += "; a chart cannot order them, so its pods fail to start until then"
     return waves.too_early(Rule.WORKLOAD_ORDER, severity, workload, claim, message)

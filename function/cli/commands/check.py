@@ -4,7 +4,7 @@ import click
 
 from function.cli import repository
 from function.cli.check import check
-from function.cli.check.findings import Rule, Severity
+from function.cli.check.findings import FindingLevel, Rule
 from function.cli.check.report import FORMATS
 from function.cli.commands.options import reads_repository
 from function.cli.output import Exit
@@ -53,5 +53,5 @@ def command(
         raise InputError(f"no Kubernetes objects in {', '.join(paths)}")
     findings = check(tree, [Rule(rule) for rule in ignore])
     click.echo(FORMATS[output](findings, tree))
-    if any(strict or finding.severity is Severity.ERROR for finding in findings):
+    if any(strict or finding.severity is FindingLevel.ERROR for finding in findings):
         raise SystemExit(Exit.NEEDS_MENDING)

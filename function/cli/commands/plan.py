@@ -8,7 +8,7 @@ from function.cli.diff import compare
 from function.cli.diff.report import FORMATS
 from function.cli.output import Exit, note
 from function.cli.plan_report import print_clusters
-from function.cli.repository.catalog import Catalog, is_claim
+from function.cli.repository.claim_index import ClaimIndex, is_claim
 from function.cli.repository.documents import InputError
 
 
@@ -54,5 +54,5 @@ def command(
         if approved and comparison.loses_data:
             note("The loss is approved.")
         raise SystemExit(comparison.exit_status(approved=approved))
-    if not print_clusters(cluster_view.by_cluster(Catalog(new)), as_yaml=output == "yaml"):
+    if not print_clusters(cluster_view.by_cluster(ClaimIndex(new)), as_yaml=output == "yaml"):
         raise SystemExit(Exit.NEEDS_MENDING)

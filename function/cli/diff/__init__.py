@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from function.cli.cluster_view import ClusterView, by_cluster
 from function.cli.diff import consumers, environments, managed, removals, updates
-from function.cli.diff.changes import Action, Change
+from function.cli.diff.changes import PlanAction, PlannedChange
 from function.cli.diff.pruning import Pruning
 from function.cli.diff.rehearsal import rehearse
 from function.cli.output import Exit
 from function.cli.repository import clusters, gaps
-from function.cli.repository.catalog import Catalog
+from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.discovery import Gap
 from function.cli.repository.tree import Tree
 from function.cli.simulation.cluster import Ref
@@ -19,7 +19,7 @@ from function.cli.simulation.cluster import Ref
 
 @dataclass(frozen=True)
 class Comparison:
-    changes: list[Change]
+    changes: list[PlannedChange]
     # Environments that changed claims name but neither tree shows. Less is known about those claims.
     unseen_environments: list[str]
     # What the change touches, though it has not been read.
@@ -33,20 +33,20 @@ class Comparison:
         """Nobody can approve what is unseen, so that counts before a loss."""
         if self.loses_data and not approved and not self.touched:
             return Exit.LOSES_DATA
-        refused = any(change.action is Action.REFUSED for change in self.changes)
+        refused = any(change.action is PlanAction.REFUSED for change in self.changes)
         return Exit.NEEDS_MENDING if refused or self.touched else Exit.PASSED
 
 
 def compare(old_tree: Tree, new_tree: Tree, no_claims: Sequence[str] | None) -> Comparison:
     """Compare cluster by cluster. Without `no_claims`, what is unseen does not count."""
-    catalogs = Catalog(old_tree), Catalog(new_tree)
-    olds, news = map(by_cluster, catalogs)
-    changes: list[Change] = []
+    indexes = ClaimIndex(old_tree), ClaimIndex(new_tree)
+    olds, news = map(by_cluster, indexes)
+    changes: list[PlannedChange] = []
     unseen: set[str] = set()
     for cluster in olds | news:
         old, new = (
-            olds.get(cluster) or ClusterView(catalogs[0], cluster),
-            news.get(cluster) or ClusterView(catalogs[1], cluster),
+            olds.get(cluster) or ClusterView(indexes[0], cluster),
+            news.get(cluster) or ClusterView(indexes[1], cluster),
         )
         for change in _in_cluster(old, new, unseen):
             change.cluster = clusters.label(cluster)
@@ -54,7 +54,7 @@ def compare(old_tree: Tree, new_tree: Tree, no_claims: Sequence[str] | None) -> 
     _point_out_moves(changes)
     changes.sort(
         key=lambda change: (
-            list(Action).index(change.action),
+            list(PlanAction).index(change.action),
             change.cluster,
             change.id,
             change.document.kind,
@@ -64,7 +64,7 @@ def compare(old_tree: Tree, new_tree: Tree, no_claims: Sequence[str] | None) -> 
     return Comparison(changes, sorted(unseen), touched)
 
 
-def _in_cluster(old: ClusterView, new: ClusterView, unseen: set[str]) -> list[Change]:
+def _in_cluster(old: ClusterView, new: ClusterView, unseen: set[str]) -> list[PlannedChange]:
     pruning = Pruning(old, new)
     leaving = removals.leaving(old, new, pruning)
     earlier = removals.predecessors(old, new, leaving)
@@ -74,8 +74,8 @@ def _in_cluster(old: ClusterView, new: ClusterView, unseen: set[str]) -> list[Ch
         if ref not in leaving
     }
     configs = environments.changes(old, new)
-    edited = {ref for ref, change in claims.items() if change.edits or change.action is not Action.UPDATE}
-    refused = {ref for ref in edited if claims[ref].action is Action.REFUSED}
+    edited = {ref for ref, change in claims.items() if change.edits or change.action is not PlanAction.UPDATE}
+    refused = {ref for ref in edited if claims[ref].action is PlanAction.REFUSED}
 
     # Only what a change can reach is rehearsed, so one edit in a large repository is quick.
     valid = [ref for ref in claims if ref in new.claims and ref not in refused]
@@ -116,18 +116,16 @@ def _targets_change(old: ClusterView, new: ClusterView, ref: Ref) -> bool:
 def _has_environment(old: ClusterView, new: ClusterView, ref: Ref) -> bool:
     """An invalid one counts, since it is reported by itself."""
     configs = ((view, view.config_of(ref)) for view in (old, new) if ref in view.claims)
-    return any(
-        config in view.catalog.environments or config in view.catalog.invalid for view, config in configs
-    )
+    return any(config in view.index.environments or config in view.index.invalid for view, config in configs)
 
 
-def _point_out_moves(changes: Sequence[Change]) -> None:
+def _point_out_moves(changes: Sequence[PlannedChange]) -> None:
     created = defaultdict(list)
     for change in changes:
-        if change.action is Action.CREATE:
+        if change.action is PlanAction.CREATE:
             created[change.document.kind, change.id].append(change.cluster)
     for change in changes:
-        if change.loses_data and change.action is not Action.CREATE:
+        if change.loses_data and change.action is not PlanAction.CREATE:
             change.notes += [
                 f"it is added to {f'the cluster {cluster}' if cluster else 'no named cluster'} instead"
                 for cluster in created[change.document.kind, change.id]

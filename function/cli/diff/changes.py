@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from function.cli.repository.documents import Document
 
 
-class Action(StrEnum):
+class PlanAction(StrEnum):
     """In the order in which a reviewer should read them."""
 
     DESTROY = "destroy"
@@ -30,16 +30,16 @@ class Edit(NamedTuple):
 class PartChange(NamedTuple):
     """One of a claim's resources."""
 
-    action: Action
+    action: PlanAction
     kind: str
     key: str
 
 
 @dataclass
-class Change:
+class PlannedChange:
     """What happens to one claim, environment or managed resource."""
 
-    action: Action
+    action: PlanAction
     document: Document
     namespace: str = ""
     edits: list[Edit] = field(default_factory=list)
@@ -58,7 +58,7 @@ class Change:
 
     def refuse(self, *reasons: str) -> None:
         if reasons:
-            self.action, self.loses_data = Action.REFUSED, False
+            self.action, self.loses_data = PlanAction.REFUSED, False
             self.notes += reasons
 
 

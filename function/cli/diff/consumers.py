@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from function.cli.cluster_view import ClusterView
-from function.cli.diff.changes import Change
+from function.cli.diff.changes import PlannedChange
 from function.cli.repository import pods
-from function.cli.repository.catalog import handle_of
+from function.cli.repository.claim_index import handle_of
 
 
-def point_out(old: ClusterView, new: ClusterView, changes: Iterable[Change]) -> None:
+def point_out(old: ClusterView, new: ClusterView, changes: Iterable[PlannedChange]) -> None:
     """Add a note to the change of the claim that made it."""
     made = {(claim.namespace, *handle_of(claim)) for claim in new.claims.values()}
     made |= {(each.namespace, each.kind, each.name) for each in new.objects}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from function.cli.cluster_view import ClusterView
-from function.cli.diff.changes import Action, Change, edits
+from function.cli.diff.changes import PlanAction, PlannedChange, edits
 from function.cli.diff.rehearsal import Effect
 from function.cli.repository.configs import ENVIRONMENT, environment_data
 from function.cli.simulation.cluster import Ref
@@ -13,7 +13,7 @@ from function.cli.simulation.cluster import Ref
 Key = tuple[str, str]
 
 
-def changes(old: ClusterView, new: ClusterView) -> dict[Key, Change]:
+def changes(old: ClusterView, new: ClusterView) -> dict[Key, PlannedChange]:
     return {key: change for key in old.configs | new.configs if (change := _change(old, new, key))}
 
 
@@ -25,7 +25,7 @@ def key_of(old: ClusterView, new: ClusterView, ref: Ref) -> Key | None:
 
 def count_touched(
     new: ClusterView,
-    configs: Mapping[Key, Change],
+    configs: Mapping[Key, PlannedChange],
     users: Mapping[Ref, Key | None],
     effects: Mapping[Ref, Effect],
 ) -> None:
@@ -33,13 +33,13 @@ def count_touched(
     for ref, key in users.items():
         reached[key].append(effects.get(ref, Effect()))
     for key, change in configs.items():
-        everyone = change.action is Action.REFUSED
+        everyone = change.action is PlanAction.REFUSED
         stalled = sum(everyone or bool(effect.refusal) for effect in reached[key])
         changed = sum(not everyone and not effect.refusal and bool(effect.parts) for effect in reached[key])
         change.claims = len(reached[key])
         noun = "claim" if change.claims == 1 else "claims"
         config = new.configs.get(key)
-        unknown = config and not everyone and config not in new.catalog.environments
+        unknown = config and not everyone and config not in new.index.environments
         effect = (
             "its unknown Flux variables hide the effect"
             if unknown
@@ -48,19 +48,19 @@ def count_touched(
         change.notes.append(f"touches {change.claims} {noun} in this tree: {effect}")
 
 
-def _change(old: ClusterView, new: ClusterView, key: Key) -> Change | None:
+def _change(old: ClusterView, new: ClusterView, key: Key) -> PlannedChange | None:
     before, after = old.configs.get(key), new.configs.get(key)
     # One that clusters share does not come or go with this cluster's use of it.
     if not after:
         assert before
         return (
             None
-            if before not in old.objects and key in new.catalog.configs
-            else Change(Action.DELETE, before.document)
+            if before not in old.objects and key in new.index.configs
+            else PlannedChange(PlanAction.DELETE, before.document)
         )
     if not before and after not in new.objects:
-        before = next(iter(old.catalog.configs.get(key, ())), None)
-    change = Change(Action.UPDATE if before else Action.CREATE, after.document)
+        before = next(iter(old.index.configs.get(key, ())), None)
+    change = PlannedChange(PlanAction.UPDATE if before else PlanAction.CREATE, after.document)
     if before:
         field = "data" if after.group_kind == ENVIRONMENT else "input.environment"
         change.edits += edits(environment_data(before), environment_data(after), field)

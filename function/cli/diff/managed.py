@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from function.api import names
 from function.api.claims import StorageClaim
 from function.cli.cluster_view import ClusterView
-from function.cli.diff.changes import Action, Change
+from function.cli.diff.changes import PlanAction, PlannedChange
 from function.cli.diff.pruning import Pruning
 from function.cli.repository import fields
 from function.cli.repository.units import Manifest
 from function.resources.lifecycle import holds_data, is_namespaced
 
 
-def removals(old: ClusterView, new: ClusterView, pruning: Pruning) -> Iterator[Change]:
+def removals(old: ClusterView, new: ClusterView, pruning: Pruning) -> Iterator[PlannedChange]:
     before, after = _stores(old), _stores(new)
     imports = {each.spec.import_name: each for each in new.claims.values() if isinstance(each, StorageClaim)}
     for key, was in before.items():
@@ -23,10 +23,10 @@ def removals(old: ClusterView, new: ClusterView, pruning: Pruning) -> Iterator[C
         )
         if key in after and not why:
             continue
-        change = Change(Action.RETAIN, was.document, key[1], notes=[why] if why else [])
+        change = PlannedChange(PlanAction.RETAIN, was.document, key[1], notes=[why] if why else [])
         heir = imports.get(str(was.annotations.get(names.EXTERNAL_NAME) or was.name))
         if _deletes(was):
-            change.action, change.loses_data = Action.DESTROY, True
+            change.action, change.loses_data = PlanAction.DESTROY, True
             what = (
                 "it and its data" if holds_data(*was.group_kind) else "it, with any data that its kind holds"
             )

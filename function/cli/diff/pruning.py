@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from function.cli.cluster_view import ClusterView
 from function.cli.repository import clusters, engines
-from function.cli.repository.catalog import defined_by
+from function.cli.repository.claim_index import defined_by
 from function.cli.repository.units import Manifest, Unit
 
 
@@ -12,7 +12,7 @@ class Pruning:
     """What one change does to the objects of one cluster."""
 
     def __init__(self, old: ClusterView, new: ClusterView) -> None:
-        self._declared = {_name(each) for each in new.catalog.tree.declarers}
+        self._declared = {_name(each) for each in new.index.tree.declarers}
         after = _containers(new)
         self._lost = {
             key: why
@@ -72,9 +72,9 @@ def _is_hook(manifest: Manifest) -> bool:
 
 def _containers(view: ClusterView) -> dict[tuple[str, str], list[Manifest]]:
     """Return the Namespaces by name, and the definitions by the kind that they define."""
-    tree, found = view.catalog.tree, defaultdict(list)
+    tree, found = view.index.tree, defaultdict(list)
     around = set(clusters.enclosing(view.cluster, tree.forks))
-    for manifest in (each for each in view.catalog.containers if tree.cluster_of(each) in around):
+    for manifest in (each for each in view.index.containers if tree.cluster_of(each) in around):
         for key in list(defined_by(manifest)) or [("", manifest.name)]:
             found[key].append(manifest)
     return found

@@ -10,7 +10,7 @@ from function.api.reasons import Reason
 from function.cli import planning
 from function.cli.cluster_view import ClusterView
 from function.cli.diff import losses
-from function.cli.diff.changes import Action, PartChange
+from function.cli.diff.changes import PartChange, PlanAction
 from function.cli.pipeline import Object
 from function.cli.repository.units import Manifest
 from function.cli.simulation import provider
@@ -35,7 +35,7 @@ class _Part(NamedTuple):
     kind: str
     digest: str
     # What becomes of it in the cloud when the claim no longer has it.
-    fate: Action
+    fate: PlanAction
     offer: losses.Offer | None
 
 
@@ -122,7 +122,9 @@ def _state(cluster: Cluster, ref: Ref) -> _State:
 def _part(part: Object) -> _Part:
     deletes = "Delete" in part.get("spec", {}).get("managementPolicies", ["Delete"])
     digest = part["metadata"]["annotations"].get(names.DIGEST, "")
-    return _Part(part["kind"], digest, Action.DELETE if deletes else Action.RETAIN, losses.offer_of(part))
+    return _Part(
+        part["kind"], digest, PlanAction.DELETE if deletes else PlanAction.RETAIN, losses.offer_of(part)
+    )
 
 
 def _effect(before: _State, after: _State) -> Effect:
@@ -133,7 +135,7 @@ def _effect(before: _State, after: _State) -> Effect:
         return Effect(after.stalled, parts)
     lost = list(losses.between(*([part.offer for part in each.parts.values()] for each in (before, after))))
     parts += [
-        PartChange(Action.UPDATE if key in before.parts else Action.CREATE, part.kind, key)
+        PartChange(PlanAction.UPDATE if key in before.parts else PlanAction.CREATE, part.kind, key)
         for key, part in after.parts.items()
         if part != before.parts.get(key)
     ]

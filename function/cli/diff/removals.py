@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterator, Mapping
 from function.api import names
 from function.api.claims import IdentityClaim, StorageClaim
 from function.cli.cluster_view import ClusterView
-from function.cli.diff.changes import Action, Change
+from function.cli.diff.changes import PlanAction, PlannedChange
 from function.cli.diff.pruning import Pruning
-from function.cli.repository.catalog import fresh_scope
+from function.cli.repository.claim_index import fresh_scope
 from function.cli.simulation.cluster import Ref
 from function.engine.arming import arming
 
@@ -36,7 +36,7 @@ def predecessors(old: ClusterView, new: ClusterView, gone: Mapping[Ref, str]) ->
 
 def changes(
     old: ClusterView, new: ClusterView, gone: Mapping[Ref, str], pruning: Pruning
-) -> Iterator[Change]:
+) -> Iterator[PlannedChange]:
     storage = {
         ref: claim for ref, claim in new.claims.items() if isinstance(claim, StorageClaim) and ref not in gone
     }
@@ -50,16 +50,18 @@ def changes(
 
     for ref, cause in gone.items():
         manifest, lost = old.manifests[ref], old.claims.get(ref)
-        change = Change(Action.DELETE, manifest.document, ref.namespace, notes=[cause] if cause else [])
+        change = PlannedChange(
+            PlanAction.DELETE, manifest.document, ref.namespace, notes=[cause] if cause else []
+        )
         if isinstance(lost, StorageClaim):
             _fate(change, old, new, ref, heirs.get(_store(lost)))
             successor = next((empty[each] for each in _likenesses(lost) if each in empty), None)
-            if change.loses_data and successor and not old.catalog.is_preview(manifest):
+            if change.loses_data and successor and not old.index.is_preview(manifest):
                 change.notes.append(_rename(lost, successor))
         elif ref.kind == IdentityClaim.kind:
             change.notes.append("its cloud identity and all its grants are deleted")
         else:
-            change.action, change.loses_data = Action.RETAIN, True
+            change.action, change.loses_data = PlanAction.RETAIN, True
             change.notes.append("it was invalid; any data it had stays in the cloud with no claim")
         if pruning.spares(manifest) and not cause:
             change.notes.append("it has a prune guard, so this happens only once someone deletes the claim")
@@ -70,16 +72,18 @@ def changes(
         yield change
 
 
-def _fate(change: Change, old: ClusterView, new: ClusterView, ref: Ref, heir: StorageClaim | None) -> None:
+def _fate(
+    change: PlannedChange, old: ClusterView, new: ClusterView, ref: Ref, heir: StorageClaim | None
+) -> None:
     claim, environment, config = old.claims[ref], old.environment_of(ref), old.config_of(ref)
     # The new environment is applied before the claim is pruned, so either one can arm it.
     key = (config.kind, config.name) if config else (names.ENVIRONMENT_KIND, claim.spec.environment)
-    configs = [new.configs[key]] if key in new.configs else new.catalog.configs.get(key, [])
-    later = (new.catalog.environments[each] for each in configs if each in new.catalog.environments)
-    if old.catalog.is_armed(old.manifests[ref]) or any(
+    configs = [new.configs[key]] if key in new.configs else new.index.configs.get(key, [])
+    later = (new.index.environments[each] for each in configs if each in new.index.environments)
+    if old.index.is_armed(old.manifests[ref]) or any(
         arming(fresh_scope(claim, each)).armed for each in later
     ):
-        change.action, change.loses_data = Action.DESTROY, True
+        change.action, change.loses_data = PlanAction.DESTROY, True
         change.notes.append(
             "it is armed: its data is destroyed" + ("" if environment else ", if its environment allows that")
         )
@@ -88,7 +92,7 @@ def _fate(change: Change, old: ClusterView, new: ClusterView, ref: Ref, heir: St
                 f"{heir.id} names the same store and would come up empty; disarm this claim first"
             )
         return
-    change.action = Action.RETAIN
+    change.action = PlanAction.RETAIN
     if heir:
         change.notes.append(f"its data passes to {heir.id}")
     elif old.observes(ref):

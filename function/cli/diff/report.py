@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from function.cli.diff import Comparison
-from function.cli.diff.changes import Action, Change, Edit
+from function.cli.diff.changes import Edit, PlanAction, PlannedChange
 from function.cli.output import printable, printable_json
 from function.cli.repository import gaps
 from function.cli.repository.discovery import Gap
 
-_GRAVE = (Action.DESTROY, Action.RETAIN, Action.REFUSED)
+_GRAVE = (PlanAction.DESTROY, PlanAction.RETAIN, PlanAction.REFUSED)
 
 
 def as_text(comparison: Comparison) -> str:
@@ -43,7 +43,7 @@ def as_markdown(comparison: Comparison) -> str:
 def as_json(comparison: Comparison) -> str:
     counts = Counter(change.action for change in comparison.changes)
     report = {
-        "summary": {action: counts[action] for action in Action},
+        "summary": {action: counts[action] for action in PlanAction},
         "losesData": comparison.loses_data,
         "unseenEnvironments": comparison.unseen_environments,
         "unseen": [{"address": gap.unseen.address, "notes": _gap_details(gap)} for gap in comparison.touched],
@@ -55,7 +55,7 @@ def as_json(comparison: Comparison) -> str:
 FORMATS: dict[str, Callable[[Comparison], str]] = {"table": as_text, "markdown": as_markdown, "json": as_json}
 
 
-def _entry(change: Change) -> dict[str, Any]:
+def _entry(change: PlannedChange) -> dict[str, Any]:
     return {
         "action": change.action,
         "cluster": change.cluster,
@@ -71,7 +71,7 @@ def _entry(change: Change) -> dict[str, Any]:
     } | ({} if change.claims is None else {"claims": change.claims})
 
 
-def _subject(change: Change) -> str:
+def _subject(change: PlannedChange) -> str:
     return f"{change.document.kind} {change.id}" + (f" in {change.cluster}" if change.cluster else "")
 
 
@@ -81,9 +81,9 @@ def _gap_details(gap: Gap) -> list[str]:
     return [f"{gap.unseen.reason}{owner}", gaps.remedy(gap)]
 
 
-def _details(change: Change) -> Iterator[str]:
+def _details(change: PlannedChange) -> Iterator[str]:
     yield from map(_edit, change.edits)
-    for action in (Action.CREATE, Action.UPDATE, Action.DELETE, Action.RETAIN):
+    for action in (PlanAction.CREATE, PlanAction.UPDATE, PlanAction.DELETE, PlanAction.RETAIN):
         if kinds := Counter(part.kind for part in change.parts if part.action is action):
             yield f"{action}s " + ", ".join(kind if n == 1 else f"{n} {kind}" for kind, n in kinds.items())
     yield from change.notes
@@ -99,7 +99,8 @@ def _edit(edit: Edit) -> str:
 def _summary(comparison: Comparison) -> Iterator[str]:
     counts = Counter(change.action for change in comparison.changes)
     words = [
-        f"{n} {action}" if action is Action.REFUSED else f"{n} to {action}" for action, n in counts.items()
+        f"{n} {action}" if action is PlanAction.REFUSED else f"{n} to {action}"
+        for action, n in counts.items()
     ]
     yield f"Plan: {', '.join(words)}." if words else "No changes to claims or environments."
     if comparison.touched:

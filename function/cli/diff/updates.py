@@ -9,7 +9,7 @@ from function.api import names
 from function.api.base import IMMUTABLE
 from function.api.claims import CacheClaim, Claim, IdentityClaim, StorageClaim
 from function.cli.cluster_view import ClusterView
-from function.cli.diff.changes import Action, Change, edits
+from function.cli.diff.changes import PlanAction, PlannedChange, edits
 from function.cli.diff.pruning import Pruning
 from function.cli.repository.units import Manifest
 from function.cli.repository.variables import has_unknown
@@ -21,14 +21,16 @@ _NAMING = ("storage_name", "restore_from")
 _LEVELS = ("expireAfterDays", "expireOldVersionsAfterDays", "backupRetentionDays", "version")
 
 
-def written(old: ClusterView, new: ClusterView, ref: Ref, earlier: Ref | None, pruning: Pruning) -> Change:
+def written(
+    old: ClusterView, new: ClusterView, ref: Ref, earlier: Ref | None, pruning: Pruning
+) -> PlannedChange:
     """Compare a claim with its old self, or with the `earlier` one whose store it takes over.
 
     An unchanged claim gives an empty update.
     """
     manifest, was = new.manifests[ref], earlier or ref
-    change = Change(
-        Action.UPDATE if ref in old.manifests else Action.CREATE, manifest.document, ref.namespace
+    change = PlannedChange(
+        PlanAction.UPDATE if ref in old.manifests else PlanAction.CREATE, manifest.document, ref.namespace
     )
     before, after = old.claims.get(was), new.claims.get(ref)
     if ref in old.manifests:
@@ -47,7 +49,7 @@ def written(old: ClusterView, new: ClusterView, ref: Ref, earlier: Ref | None, p
         return change
     if before:
         change.refuse(*_immutables(before, after, renamed=earlier is not None))
-    if change.action is Action.REFUSED:
+    if change.action is PlanAction.REFUSED:
         return change
     if earlier:
         change.notes.append(f"it takes over the store of {earlier.namespace}/{earlier.name}, with its data")
@@ -59,8 +61,8 @@ def written(old: ClusterView, new: ClusterView, ref: Ref, earlier: Ref | None, p
             ]
         else:
             _irreversible(change, before, after, observed=old.observes(was))
-    was_armed = before is not None and old.catalog.is_armed(old.manifests[was])
-    if new.catalog.is_armed(manifest) and not was_armed and not new.catalog.is_preview(manifest):
+    was_armed = before is not None and old.index.is_armed(old.manifests[was])
+    if new.index.is_armed(manifest) and not was_armed and not new.index.is_preview(manifest):
         change.notes.append("it becomes armed: from now on, deleting the claim destroys its data")
     if before and old.manifests[was].guard.prune and not manifest.guard.prune:
         change.notes.append("it loses its prune guard")
@@ -103,7 +105,9 @@ def _immutables(before: Claim, after: Claim, *, renamed: bool) -> Iterator[str]:
             yield f"spec.{field.alias} cannot change once the {'store' if renamed else 'claim'} exists"
 
 
-def _irreversible(change: Change, before: Claim | None, after: StorageClaim, *, observed: bool) -> None:
+def _irreversible(
+    change: PlannedChange, before: Claim | None, after: StorageClaim, *, observed: bool
+) -> None:
     """Only the cluster sees the store, so every new confirmation counts as a loss, whatever it is for."""
     # An annotation that the old tree has too was used up there, unless that claim only observed.
     old = before.metadata.annotations if before and not observed else {}

@@ -42,7 +42,7 @@ class Engine(StrEnum):
         return {"argocd": "Argo CD", "flux": "Flux", "helm": "Helm"}.get(self.value, self.value)
 
 
-class Phase(IntEnum):
+class SyncPhase(IntEnum):
     """Named as in Argo CD's hook annotation."""
 
     PreSync = -1
@@ -53,18 +53,18 @@ class Phase(IntEnum):
 class Position(NamedTuple):
     """When an object is applied within one sync. Earlier sorts first."""
 
-    phase: Phase
+    phase: SyncPhase
     wave: int
 
     def __str__(self) -> str:
-        return f"wave {self.wave}" if self.phase is Phase.Sync else f"{self.phase.name} wave {self.wave}"
+        return f"wave {self.wave}" if self.phase is SyncPhase.Sync else f"{self.phase.name} wave {self.wave}"
 
 
 _HELM_PHASES = {
-    "pre-install": Phase.PreSync,
-    "pre-upgrade": Phase.PreSync,
-    "post-install": Phase.PostSync,
-    "post-upgrade": Phase.PostSync,
+    "pre-install": SyncPhase.PreSync,
+    "pre-upgrade": SyncPhase.PreSync,
+    "post-install": SyncPhase.PostSync,
+    "post-upgrade": SyncPhase.PostSync,
 }
 
 
@@ -107,18 +107,18 @@ def hook_key(engine: Engine, annotations: Annotations) -> str | None:
 def position(engine: Engine, annotations: Annotations) -> Position | None:
     """Return when an object is first applied; None for a hook that no good sync runs, such as a test."""
     if engine is Engine.FLUX:
-        return Position(Phase.Sync, 0)
+        return Position(SyncPhase.Sync, 0)
     waves = (integer(annotations.get(key)) for key in (wave_key(engine, annotations), HELM_WEIGHT))
     wave = next((wave for wave in waves if wave is not None), 0)
     key = hook_key(engine, annotations)
     if key is None:
-        return Position(Phase.Sync, wave if engine.has_waves else 0)
-    known = Phase.__members__ if key == ARGO_HOOK else _HELM_PHASES
+        return Position(SyncPhase.Sync, wave if engine.has_waves else 0)
+    known = SyncPhase.__members__ if key == ARGO_HOOK else _HELM_PHASES
     phases = [known[word] for word in words(annotations[key]) if word in known]
     return Position(min(phases), wave) if phases else None
 
 
-class Guard(NamedTuple):
+class PruneProtection(NamedTuple):
     """Whether an object outlives its removal from Git, and the deletion of its whole application."""
 
     prune: bool
@@ -135,30 +135,32 @@ def flux_ignores(*metadata: Annotations) -> bool:
     return flux_reads(FLUX_RECONCILE, "disabled", *metadata) or flux_reads(FLUX_SSA, "Ignore", *metadata)
 
 
-def argo_guard(options: Collection[str]) -> Guard:
-    return Guard(
+def argo_guard(options: Collection[str]) -> PruneProtection:
+    return PruneProtection(
         prune="Prune=false" in options or "Prune=confirm" in options,
         delete="Delete=false" in options or "Delete=confirm" in options,
     )
 
 
-def guard(engine: Engine, annotations: Annotations, labels: Annotations) -> Guard:
+def guard(engine: Engine, annotations: Annotations, labels: Annotations) -> PruneProtection:
     """Return the guard that an object carries itself."""
     match engine:
         case Engine.ARGO:
             found = argo_guard(words(annotations.get(ARGO_OPTIONS)))
-            return Guard(found.prune, found.delete or "keep" in words(annotations.get(HELM_POLICY)))
+            return PruneProtection(found.prune, found.delete or "keep" in words(annotations.get(HELM_POLICY)))
         case Engine.FLUX:
             spared = flux_reads(FLUX_PRUNE, "disabled", annotations, labels)
             spared = spared or flux_ignores(annotations, labels)
-            return Guard(spared, spared)
+            return PruneProtection(spared, spared)
         case Engine.HELM:
             # An upgrade wants the exact word, where an uninstall forgives capitals and spaces.
             policy = str(annotations.get(HELM_POLICY))
-            return Guard(prune=policy == "keep", delete=policy.lower().strip() == "keep")
+            return PruneProtection(prune=policy == "keep", delete=policy.lower().strip() == "keep")
         case Engine.OPERATOR:
             policy = str(annotations.get(guard_key(engine, annotations))).lower().replace("-", "")
-            return Guard(policy in ("orphan", "orphanonapply"), policy in ("orphan", "orphanondelete"))
+            return PruneProtection(
+                policy in ("orphan", "orphanonapply"), policy in ("orphan", "orphanondelete")
+            )
 
 
 def shown_by(keys: Iterable[str]) -> Engine | None:

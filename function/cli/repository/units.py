@@ -11,7 +11,7 @@ from typing import Any
 
 from function.cli.repository import engines, fields
 from function.cli.repository.documents import Document
-from function.cli.repository.engines import Engine, Guard, Position
+from function.cli.repository.engines import Engine, Position, PruneProtection
 
 APPLICATION = ("argoproj.io", "Application")
 APPLICATION_SET = ("argoproj.io", "ApplicationSet")
@@ -75,13 +75,13 @@ class Unit:
         return list(map(str, fields.items(self.spec, "syncPolicy", "syncOptions")))
 
     @property
-    def guard(self) -> Guard:
+    def guard(self) -> PruneProtection:
         """What a Flux Kustomization spares of all its objects. Argo CD before 3.4 has no such setting."""
         if self.engine is not Engine.FLUX:
-            return Guard(prune=False, delete=False)
+            return PruneProtection(prune=False, delete=False)
         keeps = self.spec.get("prune") is False
         policy = fields.text(self.spec, "deletionPolicy") or "MirrorPrune"
-        return Guard(prune=keeps, delete=keeps if policy == "MirrorPrune" else policy == "Orphan")
+        return PruneProtection(prune=keeps, delete=keeps if policy == "MirrorPrune" else policy == "Orphan")
 
     def waits_for(self, manifest: "Manifest") -> bool:
         """Tell whether Flux calls it ready only once one of its objects is."""
@@ -163,11 +163,11 @@ class Manifest:
         return engines.position(self.engine, self.annotations)
 
     @property
-    def guard(self) -> Guard:
+    def guard(self) -> PruneProtection:
         own, shared = engines.guard(self.engine, self.annotations, self.labels), self.unit.guard
         # Argo CD leaves plain CRDs behind when an application is deleted.
         left_behind = (self.engine, self.group_kind) == (Engine.ARGO, CRD)
-        return Guard(own.prune or shared.prune, own.delete or shared.delete or left_behind)
+        return PruneProtection(own.prune or shared.prune, own.delete or shared.delete or left_behind)
 
     def __str__(self) -> str:
         return f"{self.kind} {self.name or fields.text(self.document.body, 'metadata', 'generateName')}"

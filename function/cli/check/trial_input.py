@@ -33,11 +33,11 @@ class Result(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class TrialInput:
     claim: Claim
     setting: Setting
     # For an identity, the claim that each entry of its `access` names.
-    targets: tuple["Case", ...] = ()
+    targets: tuple["TrialInput", ...] = ()
     # Its password Secret or its ServiceAccount, if the manifests have it.
     given: Object | None = None
 

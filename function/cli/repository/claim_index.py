@@ -26,7 +26,7 @@ CONFIGURATION = ("pkg.crossplane.io", "Configuration")
 _PERMISSIVE = Environment.model_construct(name="unseen", allow_destroy=["*"])
 
 
-class Catalog:
+class ClaimIndex:
     """Parses each claim and environment once, and finds objects by the names that others use for them."""
 
     def __init__(self, tree: Tree) -> None:
