@@ -8,6 +8,9 @@ import yaml
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = Path(os.environ.get("HOLDFAST_SHARED", ROOT.parent / "shared"))
+CAPTURES = ROOT / "tests/captures"
+# The names that `observed` takes, as "<resource>.<state>".
+OBSERVED = sorted(path.stem for path in (CAPTURES / "observed").glob("*.yaml"))
 
 
 def shared(relative):
@@ -22,5 +25,11 @@ def shared(relative):
 
 def capture(name):
     """Return the objects of a run behind real Crossplane and the real AWS provider."""
-    documents = yaml.load_all((ROOT / f"tests/captures/{name}.yaml").read_text(), yaml.CSafeLoader)
+    documents = yaml.load_all((CAPTURES / f"{name}.yaml").read_text(), yaml.CSafeLoader)
     return [each for found in documents for each in found.get("items", [found])]
+
+
+def observed(name):
+    """Return one managed resource as the real AWS provider left it."""
+    (resource,) = capture(f"observed/{name}")
+    return resource

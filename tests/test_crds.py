@@ -1,20 +1,15 @@
 """The validator that other tests rely on: it accepts what the real provider stored, and can fail."""
 
 import pytest
-import yaml
 
 from function.cli.repository.fields import merged
 from tests import crds
-from tests.shared import shared
+from tests.shared import OBSERVED, observed
 from tests.world import World, bucket, identity, use
 
 
-def stored(name):
-    return yaml.load(shared(f"observed/{name}.yaml").read_text(), yaml.CSafeLoader)
-
-
 def test_every_object_that_the_real_provider_stored_is_accepted():
-    crds.validate(*(stored(path.stem) for path in shared("observed").glob("*.yaml")))
+    crds.validate(*map(observed, OBSERVED))
 
 
 @pytest.mark.parametrize(
@@ -30,13 +25,13 @@ def test_every_object_that_the_real_provider_stored_is_accepted():
     ],
 )
 def test_a_fault_in_a_managed_resource_is_found(edit, problem):
-    (found,) = crds.problems(merged(stored("rds-instance.settled"), edit))
+    (found,) = crds.problems(merged(observed("rds-instance.settled"), edit))
     assert problem in found
 
 
 @pytest.mark.parametrize(("policy", "expected"), [("Update", 1), ("LateInitialize", 0)])
 def test_a_cel_rule_requires_a_field_only_of_a_resource_that_may_be_written(policy, expected):
-    instance = stored("rds-instance.settled")
+    instance = observed("rds-instance.settled")
     del instance["spec"]["forProvider"]["instanceClass"]
     instance["spec"]["managementPolicies"] = ["Observe", policy]
     assert (

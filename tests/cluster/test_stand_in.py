@@ -11,7 +11,7 @@ import uuid
 import pytest
 
 from tests.cluster.harness.cluster import Cluster
-from tests.cluster.harness.objects import condition, dig, is_true, load, ref
+from tests.cluster.harness.objects import condition, dig, is_true, ref
 from tests.cluster.harness.plane import install_provider_crds, start_provider
 from tests.cluster.harness.provider import usages
 from tests.cluster.harness.provider.aws.common import ACCOUNT, REGION
@@ -19,10 +19,9 @@ from tests.cluster.harness.provider.real import needs_stand_in
 from tests.cluster.harness.provider.service import EXTERNAL_NAME
 from tests.cluster.harness.waiting import until
 from tests.cluster.proofs.steps import refusal
-from tests.shared import shared
+from tests.shared import OBSERVED, observed
 
-OBSERVED = shared("observed")
-SETTLED = sorted(path.stem for path in OBSERVED.glob("*.settled.yaml"))
+SETTLED = [name for name in OBSERVED if name.endswith(".settled")]
 EVERYTHING = ["Observe", "Create", "Update", "Delete"]
 # The real provider shows this only when asked, and its sample did not ask. Holdfast always does.
 ALWAYS_SHOWN = {"blockedEncryptionTypes"}
@@ -52,13 +51,9 @@ def name():
     return f"test-{uuid.uuid4().hex[:12]}"
 
 
-def sample(name):
-    return load(OBSERVED / f"{name}.yaml")[0]
-
-
 def request(name, external_name=None, policies=EVERYTHING):
     """Return what was asked of the real provider, with the right to create it."""
-    real = sample(name)
+    real = observed(name)
     external_name = external_name or real["metadata"]["annotations"][EXTERNAL_NAME]
     obj = ref(real["apiVersion"], real["kind"], external_name if "/" not in external_name else name, "shop")
     obj["metadata"]["annotations"] = {EXTERNAL_NAME: external_name}
@@ -70,7 +65,7 @@ def conditions(obj):
 
 
 def reaches(provider, obj, name):
-    expected = conditions(sample(name))
+    expected = conditions(observed(name))
     return provider.kube.wait(obj, lambda found: conditions(found) == expected, f"like {name}: {expected}")
 
 
@@ -92,7 +87,7 @@ def settled(provider):
 
 @pytest.mark.parametrize("kind", SETTLED)
 def test_a_settled_status_shows_what_was_asked_and_nothing_the_real_one_lacks(provider, settled, kind):
-    real = sample(kind)
+    real = observed(kind)
 
     shown = reaches(provider, settled[kind], kind)["status"]["atProvider"]
 
@@ -133,7 +128,7 @@ def test_a_running_update_reads_as_success_and_a_failed_one_stays_ready(provider
             running = provider.kube.wait(
                 obj, lambda _: provider.running("shop", "update", "Bucket"), "updating"
             )
-            assert conditions(running) == conditions(sample("rds-instance.updating"))
+            assert conditions(running) == conditions(observed("rds-instance.updating"))
             assert running["status"]["atProvider"]["tagsAll"]["extra"] == "1"
         reaches(provider, obj, "s3-bucket.update-failed")
 
@@ -187,8 +182,8 @@ def test_a_create_that_fails_is_noted_as_succeeded_and_its_retry_as_failed(provi
         until(lambda: any(len(stages(version)) == 3 for version in watch.versions), "a second attempt")
 
     noted = [stages(version) for version in watch.versions]
-    assert stages(sample("s3-bucket.foreign-after-failed-create")) in noted
-    assert stages(sample("s3-bucket.create-failed")) in noted
+    assert stages(observed("s3-bucket.foreign-after-failed-create")) in noted
+    assert stages(observed("s3-bucket.create-failed")) in noted
 
 
 def usage_of(obj):
@@ -236,7 +231,7 @@ def test_without_its_usage_not_even_a_retained_object_is_let_go_and_it_still_loo
         kube.delete(obj)
     until(lambda: refusals() >= before + 3, "the provider to try three times")
 
-    assert conditions(kube.get(obj)) == conditions(sample("s3-bucket.settled"))
+    assert conditions(kube.get(obj)) == conditions(observed("s3-bucket.settled"))
     kube.delete(binding)
     kube.wait_gone(obj)
 

@@ -8,13 +8,10 @@ import copy
 import json
 import re
 
-import yaml
-
 from function import wire
 from function.api import names
 from function.cli.simulation.cluster import ref_of
 from function.engine.paths import dig
-from tests.shared import shared
 from tests.world import World, armed, bucket, cache, database, identity
 from tests.world.cloud import RECORD
 
@@ -35,10 +32,6 @@ KEYS = {
     "ReplicationGroup": "cache",
     "Instance": "database",
 }
-
-
-def load(name):
-    return yaml.load(shared(f"observed/{name}.yaml").read_text(), yaml.CSafeLoader)
 
 
 def graft(real):

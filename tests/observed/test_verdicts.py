@@ -12,8 +12,8 @@ from function.engine.readiness import Case, readiness
 from function.engine.retention import Permit
 from tests import crds
 from tests.observed.expected import ARMED, EXPECTED, OURS
-from tests.observed.graft import graft, load
-from tests.shared import shared
+from tests.observed.graft import graft
+from tests.shared import OBSERVED, observed
 from tests.world import identity, use
 
 GRAFTED = [name for name, expected in EXPECTED.items() if not expected.unlike_any_claim]
@@ -31,13 +31,13 @@ def judged(claim, key):
 
 
 def test_every_observed_object_has_an_expectation():
-    assert sorted(path.stem for path in shared("observed").iterdir()) == sorted(EXPECTED)
+    assert sorted(EXPECTED) == OBSERVED
 
 
 @pytest.mark.parametrize("name", GRAFTED)
 def test_the_part_gets_its_verdict_and_the_claim_its_reason(name):
     expected = EXPECTED[name]
-    claim, key = graft(load(name))
+    claim, key = graft(observed(name))
 
     state, reason, sent = judged(claim, key)
 
@@ -57,7 +57,7 @@ def test_the_part_gets_its_verdict_and_the_claim_its_reason(name):
 
 @pytest.mark.parametrize("name", [name for name in GRAFTED if EXPECTED[name].reason == "NotOwned"])
 def test_a_store_that_is_not_ours_yields_nothing_else(name):
-    claim, key = graft(load(name))
+    claim, key = graft(observed(name))
     claim.reconcile()
     assert list(claim.parts) == [key]
     assert not claim.status.keys() & {"outputs", "binding"}
@@ -66,7 +66,7 @@ def test_a_store_that_is_not_ours_yields_nothing_else(name):
 
 @pytest.mark.parametrize("name", [name for name in GRAFTED if EXPECTED[name].policies in (OURS, ARMED)])
 def test_a_hold_sends_a_real_store_back_valid_and_disarmed(name):
-    real = load(name)
+    real = observed(name)
     claim, key = graft(real)
     claim.world.delete_environment()
     sent = wire.plain(claim.response().desired.resources[key].resource)
@@ -80,7 +80,7 @@ def test_a_hold_sends_a_real_store_back_valid_and_disarmed(name):
 
 @pytest.mark.parametrize("name", UNLIKE)
 def test_an_object_that_no_claim_asks_for_shows_its_own_spec(name):
-    real = load(name)
+    real = observed(name)
     asked, kind = real["spec"]["forProvider"], CATALOG.kinds[real["apiVersion"], real["kind"]]
     expect = asked | ({"policy": SameJson(asked["policy"])} if "policy" in asked else {})
     case = Case(kind, Observed(real), Permit(), "", 0, Part("part", kind, asked, expect=expect))
@@ -89,7 +89,7 @@ def test_an_object_that_no_claim_asks_for_shows_its_own_spec(name):
 
 @pytest.mark.parametrize("name", [name for name in UNLIKE if not name.startswith("iam")])
 def test_such_an_object_is_not_what_a_claim_asks_for(name):
-    claim, key = graft(load(name))
+    claim, key = graft(observed(name))
     assert judged(claim, key)[0] == "Waiting"
     assert "waiting for the cloud to show" in claim.status["message"]
 
@@ -108,38 +108,38 @@ def test_such_an_object_is_not_what_a_claim_asks_for(name):
     ],
 )
 def test_an_edit_is_not_ready_while_the_cloud_shows_the_state_before_it(asks, shows):
-    real = load(asks)
-    real["status"]["atProvider"] = load(shows)["status"]["atProvider"]
+    real = observed(asks)
+    real["status"]["atProvider"] = observed(shows)["status"]["atProvider"]
     claim, key = graft(real)
     assert judged(claim, key)[0] == "Waiting"
 
 
 def test_a_change_that_waits_for_the_window_is_reported():
-    claim, key = graft(load("rds-instance.change-pending"))
+    claim, key = graft(observed("rds-instance.change-pending"))
     judged(claim, key)
     assert claim.status["pendingChanges"] == ["database: instanceClass: db.t4g.micro -> db.t4g.large"]
 
 
 def test_a_version_that_the_cloud_has_passed_is_no_longer_sent():
-    claim, key = graft(load("elasticache-replication-group.cloud-version-newer"))
+    claim, key = graft(observed("elasticache-replication-group.cloud-version-newer"))
     assert "engineVersion" not in judged(claim, key)[2]["spec"]["forProvider"]
 
 
 def test_the_id_that_the_provider_made_the_external_name_is_sent_back():
-    claim, key = graft(load("rds-instance.adopted"))
+    claim, key = graft(observed("rds-instance.adopted"))
     annotations = judged(claim, key)[2]["metadata"]["annotations"]
     assert annotations["crossplane.io/external-name"] == "db-72B93AEAE3AA4331AAB325006D"
 
 
 def test_a_request_id_does_not_reach_the_status():
-    claim, key = graft(load("s3-bucket.delete-failed"))
+    claim, key = graft(observed("s3-bucket.delete-failed"))
     judged(claim, key)
     assert "9r6qDhY7" not in claim.status["message"]
     assert "9Gjjt1m" not in claim.status["message"]
 
 
 def test_a_real_instance_gives_a_whole_binding():
-    claim, _ = graft(load("rds-instance.settled"))
+    claim, _ = graft(observed("rds-instance.settled"))
     secret = claim.reconcile().secret
     host = f"{claim.status['outputs']['instance']}.aaaaaaaaaa.eu-west-1.rds.amazonaws.com"
     assert secret["uri"] == f"postgresql://holdfast@{host}:5432/app?sslmode=require"
@@ -147,7 +147,7 @@ def test_a_real_instance_gives_a_whole_binding():
 
 
 def test_an_identity_is_granted_the_secret_of_a_real_instance():
-    claim, _ = graft(load("rds-instance.settled"))
+    claim, _ = graft(observed("rds-instance.settled"))
     arn = claim.reconcile().status["outputs"]["secretArn"]
     user = claim.world.add(identity(use(claim.manifest)))
     for _ in range(4):
