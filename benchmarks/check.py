@@ -24,7 +24,8 @@ def write_tree(folder: Path, documents: int, sort: str) -> None:
     app = "---\n".join(
         file.read_text() for name in ("storage", "identity", "workload") for file in (SHOP / name).iterdir()
     )
-    (folder / "definitions.yaml").write_text((SHOP / "definitions/holdfast.yaml").read_text())
+    definitions = sorted(SHOP.parents[2].glob("package/configuration/*/*.yaml"))
+    (folder / "definitions.yaml").write_text("".join(file.read_text() for file in definitions))
     environment = (SHOP / "definitions/environment.yaml").read_text()
     (folder / "environment.yaml").write_text(environment.replace("[shop]", '["*"]'))
     for number in range(documents // 3):

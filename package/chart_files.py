@@ -7,12 +7,10 @@ from typing import Any
 import yaml
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from function.api import names
 from function.api.claims import CLAIM_KINDS, StorageClaim
 from function.api.environment import Environment
 from function.clouds import CLOUDS
-from function.clouds.gcp.grants import ROLES
-from function.engine.blueprint import Kind
+from package import admission, guards, providers, yaml_files
 
 CHART = Path(__file__).resolve().parent / "chart"
 
@@ -40,32 +38,34 @@ def values_schema() -> str:
     schema = yaml.safe_load((CHART / "values.schema.yaml").read_text())
     environment = Environment.model_json_schema(ref_template="#/definitions/{model}", schema_generator=_Plain)
     schema["definitions"] |= environment.pop("$defs") | {"Environment": environment}
-    notice = {
-        "$comment": "Generated from values.schema.yaml and function/api by `make generate`. Do not edit."
+    schema["definitions"]["claimKind"] = {"enum": list(CLAIM_KINDS)}
+    schema["properties"]["providers"]["properties"] = {
+        cloud: {"$ref": "#/definitions/providers"} for cloud in CLOUDS
     }
-    return json.dumps(notice | schema, indent=2) + "\n"
-
-
-def definition_name(kind: Kind) -> str:
-    """Return the name of a managed kind's CRD."""
-    singular = kind.kind.lower()
-    plural = singular if singular.endswith("s") else f"{singular}s".replace("policys", "policies")
-    return f"{plural}.{kind.api_version.partition('/')[0]}"
+    notice = yaml_files.notice("values.schema.yaml and the function's models")
+    return json.dumps({"$comment": notice} | schema, indent=2) + "\n"
 
 
 def catalogue() -> str:
-    """Return what the templates must know of the function."""
+    """Return what the templates must know of the function. No template names a kind of claim itself."""
     facts = {
         "claims": {
-            kind: {"plural": claim.plural, "storage": issubclass(claim, StorageClaim)}
+            kind: {
+                "plural": claim.plural,
+                "storage": issubclass(claim, StorageClaim),
+                "services": {cloud: providers.services(providers.managed(cloud)) for cloud in CLOUDS},
+            }
             for kind, claim in CLAIM_KINDS.items()
         },
-        "kinds": {name: sorted(map(definition_name, cloud.KINDS)) for name, cloud in CLOUDS.items()},
-        "partTags": list(names.OWNERSHIP_TAGS),
-        "gcpRoles": {kind: sorted(roles) for kind, roles in ROLES.items()},
+        "defaultServices": providers.DEFAULT_SERVICES,
+        "kinds": {cloud: list(map(providers.definition_name, providers.managed(cloud))) for cloud in CLOUDS},
+        **admission.facts(),
+        "keep": guards.KEEP,
+        "guards": {guard["metadata"]["name"]: guard["spec"] for guard in guards.own()},
+        # The template fills in each Provider's name, which depends on the values.
+        "providerGuard": guards.of_provider("", "")["spec"],
     }
-    notice = "# Generated from function/api and function/clouds by `make generate`. Do not edit.\n"
-    return notice + yaml.safe_dump(facts)
+    return yaml_files.document(yaml_files.notice("the registry of kinds"), facts)
 
 
 def files() -> dict[str, str]:

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from function.api.claims import CLAIM_KINDS, StorageClaim
+
 CLAIMS = 'namespace=~"$namespace", owner=~"$owner"'
 PARTS = 'namespace=~"$namespace", lifecycle!=""'
 CONTROLLERS = 'controller=~"composite/.+[.]holdfast[.]fn[.]crossplane[.]io"'
@@ -49,7 +51,8 @@ def _of(marker: str, series: str) -> str:
 
 
 STALLED = f'holdfast_claim_condition{{type="Stalled", {CLAIMS}}} == 1'
-ARMED = f'holdfast_claim_on_delete{{on_delete="Delete", kind!="IdentityClaim", {CLAIMS}}} == 1'
+STORAGE = ", ".join(f'kind!="{k}"' for k, claim in CLAIM_KINDS.items() if not issubclass(claim, StorageClaim))
+ARMED = f'holdfast_claim_on_delete{{on_delete="Delete", {STORAGE}, {CLAIMS}}} == 1'
 CPU, MEMORY = "rate(process_cpu_seconds_total[$__rate_interval])", "process_resident_memory_bytes"
 IS_FUNCTION, IS_CROSSPLANE = "holdfast_build_info", "engine_controllers_started_total"
 

@@ -1,13 +1,13 @@
-"""The files that carry the health rules to Argo CD and Flux, and the definitions of examples/gitops."""
+"""The files that carry the health rules to Argo CD and Flux."""
 
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from function.api import manifests, names
+from function.api import names
 from function.api.claims import CLAIM_KINDS
-from function.cli.yaml_text import dump
+from package.yaml_files import Shared, document, notice
 
 PACKAGE = Path(__file__).resolve().parent
 XRD_GROUP, XRD_KIND = "apiextensions.crossplane.io", "CompositeResourceDefinition"
@@ -17,48 +17,32 @@ def files() -> dict[str, str]:
     """Return the text of each generated file, by its path in the repository."""
     # Argo CD stops reading its settings if an apply strips this label.
     metadata = {"name": "argocd-cm", "labels": {"app.kubernetes.io/part-of": "argocd"}}
-    config_map = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}
+    lua, from_lua = _argo_rules(), notice("the Lua beside it")
+    config_map = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": lua}
     kustomization = {
         "apiVersion": "kustomize.toolkit.fluxcd.io/v1",
         "kind": "Kustomization",
         "metadata": {"name": "any"},
         "spec": {"healthCheckExprs": _flux_rules()},
     }
-    release = {
-        "apiVersion": "helm.toolkit.fluxcd.io/v2",
-        "kind": "HelmRelease",
-        "metadata": {"name": "any"},
-        # The other strategy, `legacy`, ignores the expressions and waits for no custom resource.
-        "spec": {"waitStrategy": {"name": "poller"}, "healthCheckExprs": _flux_rules()},
-    }
-    definitions = [make(kind) for make in (manifests.xrd, manifests.composition) for kind in CLAIM_KINDS]
-    lua = _argo_rules()
     return {
-        "package/argocd/argocd-cm.yaml": _text("the Lua beside it", config_map | {"data": lua}),
-        "package/argocd/values.yaml": _text("the Lua beside it", {"configs": {"cm": lua}}),
-        "package/flux/health-checks.yaml": _text("expressions.yaml", kustomization),
-        "package/flux/helm-health-checks.yaml": _text("expressions.yaml", release),
-        "examples/gitops/shop/definitions/holdfast.yaml": _text("function/api", *definitions),
+        "package/argocd/argocd-cm.yaml": document(from_lua, config_map),
+        "package/argocd/values.yaml": document(from_lua, {"configs": {"cm": lua}}),
+        "package/flux/health-checks.yaml": document(notice("expressions.yaml"), kustomization),
     }
 
 
-def _argo_rules() -> dict[str, str]:
-    """One key a kind: a wildcard fits only under the single key that all of a user's wildcards share."""
-    scripts = {f"{names.GROUP}_{kind}": "health.lua" for kind in CLAIM_KINDS}
-    scripts[f"{XRD_GROUP}_{XRD_KIND}"] = "xrd-health.lua"
-    return {
-        f"resource.customizations.health.{key}": (PACKAGE / "argocd" / script).read_text()
-        for key, script in scripts.items()
-    }
+def _argo_rules() -> dict[str, Any]:
+    """Give each kind a key. Wildcards all go under one key, so ours would overwrite a user's own."""
+    claim = Shared("holdfast-claim", (PACKAGE / "argocd/health.lua").read_text())
+    scripts: dict[str, Any] = {f"{names.GROUP}_{kind}": claim for kind in CLAIM_KINDS}
+    scripts[f"{XRD_GROUP}_{XRD_KIND}"] = (PACKAGE / "argocd/xrd-health.lua").read_text()
+    return {f"resource.customizations.health.{key}": script for key, script in scripts.items()}
 
 
-def _flux_rules() -> list[dict[str, str]]:
-    """One entry a kind, because Flux before kustomize-controller 1.9 cannot match a whole group."""
+def _flux_rules() -> list[dict[str, Any]]:
+    """Give each kind an entry, because kustomize-controller before 1.9 cannot match a whole group."""
     expressions = yaml.safe_load((PACKAGE / "flux/expressions.yaml").read_text())
-    claims = [{"apiVersion": names.API_VERSION, "kind": kind, **expressions["claim"]} for kind in CLAIM_KINDS]
+    claim = {key: Shared(f"holdfast-{key}", text) for key, text in expressions["claim"].items()}
+    claims = [{"apiVersion": names.API_VERSION, "kind": kind, **claim} for kind in CLAIM_KINDS]
     return [*claims, {"apiVersion": f"{XRD_GROUP}/v2", "kind": XRD_KIND, **expressions["definition"]}]
-
-
-def _text(source: str, *objects: dict[str, Any]) -> str:
-    notice = f"# Generated from {source} by `make generate`. Do not edit."
-    return dump(objects, sort_keys=False).replace("---\n", f"---\n{notice}\n", 1)

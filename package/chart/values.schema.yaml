@@ -1,4 +1,4 @@
-# The source of values.schema.json. `make generate` adds the environment's schema, from the function's models.
+# The source of values.schema.json. `make generate` adds the environment's schema, the clouds and the kinds.
 $schema: http://json-schema.org/draft-07/schema#
 type: object
 additionalProperties: false
@@ -43,9 +43,6 @@ properties:
   providers:
     type: object
     additionalProperties: false
-    properties:
-      aws: {$ref: "#/definitions/providers"}
-      gcp: {$ref: "#/definitions/providers"}
   admission:
     type: object
     additionalProperties: false
@@ -144,6 +141,7 @@ definitions:
     additionalProperties: false
     properties:
       install: {type: boolean}
+      extraKinds: {type: array, uniqueItems: true, items: {$ref: "#/definitions/claimKind"}}
       registry: {type: string, pattern: '^[A-Za-z0-9.-]+(:[0-9]+)?(/[a-z0-9._-]+)*/?$'}
       # One value serves several packages, so it cannot be a digest.
       version: {type: string, pattern: '^[A-Za-z0-9._-]+$'}

@@ -40,6 +40,9 @@ environments: {}
 providers:
   aws:
     install: false
+    # `install` brings the providers for buckets, caches, databases and identities. Name any other kind of
+    # claim here, such as QueueClaim, to get its providers too.
+    extraKinds: []
     registry: xpkg.crossplane.io/crossplane-contrib
     version: v2.6.0
     # For IRSA: eks.amazonaws.com/role-arn. Each provider's ServiceAccount is named provider-aws-<service>.
@@ -47,6 +50,7 @@ providers:
     resources: {}
   gcp:
     install: false
+    extraKinds: []
     registry: xpkg.crossplane.io/crossplane-contrib
     version: v3.0.0
     # For Workload Identity: iam.gke.io/gcp-service-account.

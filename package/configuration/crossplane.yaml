@@ -1,5 +1,5 @@
 ---
-# Generated from function/api by `make generate`. Do not edit.
+# Generated from the function's models by `make generate`. Do not edit.
 apiVersion: meta.pkg.crossplane.io/v1
 kind: Configuration
 metadata:

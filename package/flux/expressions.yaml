@@ -1,4 +1,4 @@
-# The source of both health-checks files; `make generate` repeats `claim` for each kind.
+# The source of health-checks.yaml; `make generate` repeats `claim` for each kind.
 # Flux tries inProgress, failed and current in that order, and waits when none is true. It also
 # waits on an object with no status: CEL cannot ask whether a top-level name exists.
 claim:

@@ -7,7 +7,14 @@ patches:
     target:
       group: kustomize.toolkit.fluxcd.io
       kind: Kustomization
-  - path: helm-health-checks.yaml
+  # With a target, kustomize ignores the patch's own kind and name.
+  - path: health-checks.yaml
+    target:
+      group: helm.toolkit.fluxcd.io
+      kind: HelmRelease
+  # The other strategy, `legacy`, ignores the expressions and waits for no custom resource.
+  - patch: |
+      - {op: add, path: /spec/waitStrategy, value: {name: poller}}
     target:
       group: helm.toolkit.fluxcd.io
       kind: HelmRelease

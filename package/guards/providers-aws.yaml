@@ -1,5 +1,7 @@
-# The chart's deletion guards for the AWS providers, for an installation without Helm.
-# Change each resourceRef to the name that `kubectl get providers` shows.
+---
+# The chart's deletion guards, for an installation without Helm.
+# In your copy, change each resourceRef to the name that `kubectl get providers` shows.
+# Generated from package/guards.py by `make generate`. Do not edit.
 apiVersion: protection.crossplane.io/v1beta1
 kind: ClusterUsage
 metadata:
@@ -14,7 +16,8 @@ spec:
     kind: Provider
     resourceRef:
       name: crossplane-contrib-provider-aws-eks
-  reason: Deleting it deletes its managed resources with no controller left to clean up after them.
+  reason: Deleting it deletes its managed resources with no controller left to clean
+    up after them.
 ---
 apiVersion: protection.crossplane.io/v1beta1
 kind: ClusterUsage
@@ -30,7 +33,8 @@ spec:
     kind: Provider
     resourceRef:
       name: crossplane-contrib-provider-aws-elasticache
-  reason: Deleting it deletes its managed resources with no controller left to clean up after them.
+  reason: Deleting it deletes its managed resources with no controller left to clean
+    up after them.
 ---
 apiVersion: protection.crossplane.io/v1beta1
 kind: ClusterUsage
@@ -46,7 +50,8 @@ spec:
     kind: Provider
     resourceRef:
       name: crossplane-contrib-provider-aws-iam
-  reason: Deleting it deletes its managed resources with no controller left to clean up after them.
+  reason: Deleting it deletes its managed resources with no controller left to clean
+    up after them.
 ---
 apiVersion: protection.crossplane.io/v1beta1
 kind: ClusterUsage
@@ -62,7 +67,8 @@ spec:
     kind: Provider
     resourceRef:
       name: crossplane-contrib-provider-aws-rds
-  reason: Deleting it deletes its managed resources with no controller left to clean up after them.
+  reason: Deleting it deletes its managed resources with no controller left to clean
+    up after them.
 ---
 apiVersion: protection.crossplane.io/v1beta1
 kind: ClusterUsage
@@ -78,7 +84,8 @@ spec:
     kind: Provider
     resourceRef:
       name: crossplane-contrib-provider-aws-s3
-  reason: Deleting it deletes its managed resources with no controller left to clean up after them.
+  reason: Deleting it deletes its managed resources with no controller left to clean
+    up after them.
 ---
 apiVersion: protection.crossplane.io/v1beta1
 kind: ClusterUsage
@@ -94,4 +101,5 @@ spec:
     kind: Provider
     resourceRef:
       name: crossplane-contrib-provider-family-aws
-  reason: Deleting it deletes its managed resources with no controller left to clean up after them.
+  reason: Deleting it deletes its managed resources with no controller left to clean
+    up after them.

@@ -2,20 +2,17 @@
 
 import re
 
-import pytest
 import yaml
 
 from function.api import names
-from function.api.claims import CLAIM_KINDS
+from function.api.claims import CLAIM_KINDS, StorageClaim
 from function.api.reasons import Phase, Reason
 from function.clouds import CATALOG
 from function.engine.blueprint import Form
 from function.telemetry import HOLDS, Telemetry
-from package import monitoring_files
 from tests.monitoring.shipped import ALERTS, DASHBOARD, MONITORING, NO_SOURCE, PANEL_QUERIES, selectors
 from tests.shared import ROOT
 
-FILES = monitoring_files.files()
 RUNBOOK = (ROOT / "docs/runbook.md").read_text(encoding="utf-8")
 MANUAL = (ROOT / "docs/monitoring.md").read_text(encoding="utf-8")
 RESOURCES = yaml.safe_load((MONITORING / "kube-state-metrics.yaml").read_text())["spec"]["resources"]
@@ -34,11 +31,6 @@ def exported():
     """Return the name of every series that the function or the shipped configuration exports."""
     own = {sample.name for metric in Telemetry().registry.collect() for sample in metric.samples}
     return own | {f"{each['metricNamePrefix']}_{m['name']}" for each in RESOURCES for m in each["metrics"]}
-
-
-@pytest.mark.parametrize("path", FILES)
-def test_the_committed_file_is_current(path):
-    assert (ROOT / path).read_text(encoding="utf-8") == FILES[path], "run `make generate`"
 
 
 def test_the_runbook_has_an_entry_for_every_stalled_reason_with_the_holds_first():
@@ -80,6 +72,18 @@ def test_kube_state_metrics_is_told_of_every_claim_kind_phase_and_managed_kind()
     managed = {type_ for type_, kind in CATALOG.kinds.items() if kind.form is Form.MANAGED}
     assert watched == managed | {(names.API_VERSION, kind) for kind in CLAIM_KINDS}
     assert phases == list(Phase)
+
+
+def test_the_queries_about_data_leave_out_exactly_the_kinds_that_hold_none():
+    """alerts.yaml is written by hand, so `make generate` cannot add such a kind to it."""
+    queries = [*PANEL_QUERIES.values(), *(rule["expr"] for rule in ALERTS.values())]
+    about_data = [text for query in queries for name, text in selectors(query) if name.endswith("_on_delete")]
+
+    left_out = {frozenset(re.findall(r'kind!="(\w+)"', text)) for text in about_data}
+
+    assert left_out == {
+        frozenset(k for k, claim in CLAIM_KINDS.items() if not issubclass(claim, StorageClaim))
+    }
 
 
 def test_the_queries_read_only_holdfast_metrics_that_exist():

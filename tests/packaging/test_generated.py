@@ -1,5 +1,7 @@
 """What is generated from the models is current, and says what the models say."""
 
+import fnmatch
+
 import jsonschema
 import pytest
 from pydantic import BaseModel
@@ -27,10 +29,30 @@ def test_the_committed_file_is_current(path):
     assert (ROOT / path).read_text(encoding="utf-8") == FILES[path], "run `make generate`"
 
 
-def test_the_packages_hold_no_file_that_is_not_generated():
-    found = [p for folder in ("configuration", "input") for p in (ROOT / "package" / folder).rglob("*.y*ml")]
+def test_git_marks_as_generated_exactly_the_files_that_are():
+    """This also finds a file that is left over in a generated folder, which would be packaged or applied."""
+    lines = (ROOT / ".gitattributes").read_text().splitlines()
+    patterns = [line.split()[0] for line in lines if line.endswith(" linguist-generated")]
+    found = [p for folder in ("package", "docs") for p in (ROOT / folder).rglob("*") if p.is_file()]
 
-    assert {p.relative_to(ROOT).as_posix() for p in found} == set(PACKAGED)
+    paths = [p.relative_to(ROOT).as_posix() for p in found]
+
+    assert {path for pattern in patterns for path in fnmatch.filter(paths, pattern)} == set(FILES)
+
+
+def test_the_plain_monitoring_files_are_links_into_the_chart_which_has_none_itself():
+    """Flux drops links from a repository, so a chart with links would install empty files."""
+    links = {
+        p: p.resolve()
+        for folder in ("package", "examples")
+        for p in (ROOT / folder).rglob("*")
+        if p.is_symlink()
+    }
+
+    assert links == {
+        ROOT / "package/monitoring" / name: ROOT / "package/chart/files" / name
+        for name in ("alerts.yaml", "dashboard.json", "kube-state-metrics.yaml")
+    }
 
 
 @pytest.mark.parametrize("kind", CLAIM_KINDS)

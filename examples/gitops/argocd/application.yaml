@@ -7,12 +7,19 @@ metadata:
   finalizers: [resources-finalizer.argocd.argoproj.io]
 spec:
   project: default
-  source:
-    repoURL: https://git.example.com/shop.git
-    targetRevision: main
-    path: examples/gitops/shop
-    directory:
-      recurse: true
+  sources:
+    # The XRDs and Compositions. Leave this source out if the chart or the Configuration installs them.
+    - repoURL: https://git.example.com/shop.git
+      targetRevision: main
+      path: package/configuration
+      directory:
+        recurse: true
+        exclude: crossplane.yaml # The package's own metadata, which no cluster accepts.
+    - repoURL: https://git.example.com/shop.git
+      targetRevision: main
+      path: examples/gitops/shop
+      directory:
+        recurse: true
   destination:
     server: https://kubernetes.default.svc
     namespace: shop

@@ -5,6 +5,7 @@ metadata:
   name: shop-definitions
   namespace: flux-system
 spec:
+  dependsOn: [{name: holdfast-definitions}, {name: holdfast-compositions}]
   sourceRef: {kind: GitRepository, name: flux-system}
   path: ./examples/gitops/shop/definitions
   interval: 10m

@@ -1,11 +1,10 @@
-# Copied from package/monitoring by `make generate`. Do not edit.
-# Prometheus alerting rules. docs/monitoring.md says what they need scraped; alerts.test.yaml tests them.
+# Prometheus alerting rules. docs/monitoring.md says what they need scraped; package/monitoring has tests.
 # None depends on a job name, so they work however the pods are scraped.
 groups:
   - name: holdfast-claims
     rules:
-      # The condition, because a claim refused outright has no phase. The window, because Crossplane
-      # blanks the condition for a moment whenever a refused write is tried again.
+      # Reads the condition, because a claim that the function refuses outright has no phase. Looks back two
+      # minutes, because Crossplane resets the condition for a moment whenever it retries a refused write.
       - alert: HoldfastClaimStalled
         expr: |
           max by (kind, namespace, name, owner, reason) (
@@ -52,7 +51,7 @@ groups:
           runbook_url: docs/runbook.md#holdfastclaimarmed
 
       # Once its claim has gone, nothing in the cluster shows that a store exists. A claim that never had a
-      # status made none. `up`, because every claim vanishes when kube-state-metrics is not scraped.
+      # status created no store. Requires `up`, or a failed scrape would look as if every claim had gone.
       - alert: HoldfastStorageClaimGone
         expr: |
           max by (kind, namespace, name, owner) (
@@ -67,8 +66,8 @@ groups:
           summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} is gone. Unless it was armed, its data is still in the cloud."
           runbook_url: docs/runbook.md#holdfaststorageclaimgone
 
-      # Not Responsive=False: an ordinary bring-up can open a breaker, and it stays open until the claim's
-      # next event. Keeping one open by noise takes an event a second.
+      # Counts dropped events. Responsive=False would be too eager: creating a claim can open its breaker,
+      # which then stays open until the next event. A noisy part needs an event a second to keep it open.
       - alert: HoldfastBreakerOpen
         expr: |
           sum by (controller) (

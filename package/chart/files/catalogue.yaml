@@ -1,27 +1,77 @@
-# Generated from function/api and function/clouds by `make generate`. Do not edit.
+# Generated from the registry of kinds by `make generate`. Do not edit.
 claims:
-  BucketClaim:
-    plural: bucketclaims
-    storage: true
-  CacheClaim:
-    plural: cacheclaims
-    storage: true
-  DatabaseClaim:
-    plural: databaseclaims
-    storage: true
   IdentityClaim:
     plural: identityclaims
     storage: false
-gcpRoles:
-  BucketIAMMember:
-  - roles/storage.legacyBucketReader
-  - roles/storage.objectUser
-  - roles/storage.objectViewer
-  ProjectIAMMember:
-  - roles/cloudsql.client
-  - roles/cloudsql.instanceUser
-  ServiceAccountIAMMember:
-  - roles/iam.workloadIdentityUser
+    services:
+      aws:
+      - eks
+      - elasticache
+      - iam
+      - rds
+      - s3
+      gcp:
+      - cloudplatform
+      - redis
+      - sql
+      - storage
+  BucketClaim:
+    plural: bucketclaims
+    storage: true
+    services:
+      aws:
+      - eks
+      - elasticache
+      - iam
+      - rds
+      - s3
+      gcp:
+      - cloudplatform
+      - redis
+      - sql
+      - storage
+  CacheClaim:
+    plural: cacheclaims
+    storage: true
+    services:
+      aws:
+      - eks
+      - elasticache
+      - iam
+      - rds
+      - s3
+      gcp:
+      - cloudplatform
+      - redis
+      - sql
+      - storage
+  DatabaseClaim:
+    plural: databaseclaims
+    storage: true
+    services:
+      aws:
+      - eks
+      - elasticache
+      - iam
+      - rds
+      - s3
+      gcp:
+      - cloudplatform
+      - redis
+      - sql
+      - storage
+defaultServices:
+  aws:
+  - eks
+  - elasticache
+  - iam
+  - rds
+  - s3
+  gcp:
+  - cloudplatform
+  - redis
+  - sql
+  - storage
 kinds:
   aws:
   - bucketlifecycleconfigurations.s3.aws.m.upbound.io
@@ -49,6 +99,61 @@ kinds:
   - serviceaccountiammembers.cloudplatform.gcp.m.upbound.io
   - serviceaccounts.cloudplatform.gcp.m.upbound.io
   - users.sql.gcp.m.upbound.io
+stores:
+  elasticache.aws:
+  - clusters
+  - replicationgroups
+  - serverlesscaches
+  memorystore.gcp:
+  - instances
+  rds.aws:
+  - clusters
+  - instances
+  redis.gcp:
+  - clusters
+  - instances
+  s3.aws:
+  - buckets
+  - directorybuckets
+  sql.gcp:
+  - databaseinstances
+  - databases
+  storage.gcp:
+  - buckets
+tagFields:
+  eks.aws/PodIdentityAssociation:
+  - tags
+  elasticache.aws/Cluster:
+  - tags
+  elasticache.aws/ReplicationGroup:
+  - tags
+  elasticache.aws/ServerlessCache:
+  - tags
+  elasticache.aws/User:
+  - tags
+  elasticache.aws/UserGroup:
+  - tags
+  iam.aws/Role:
+  - tags
+  memorystore.gcp/Instance:
+  - labels
+  rds.aws/Cluster:
+  - tags
+  rds.aws/Instance:
+  - tags
+  redis.gcp/Cluster:
+  - labels
+  redis.gcp/Instance:
+  - labels
+  s3.aws/Bucket:
+  - tags
+  s3.aws/DirectoryBucket:
+  - tags
+  sql.gcp/DatabaseInstance:
+  - settings
+  - userLabels
+  storage.gcp/Bucket:
+  - labels
 partTags:
 - holdfast-owner-id
 - holdfast-environment
@@ -56,3 +161,95 @@ partTags:
 - holdfast-kind
 - holdfast-claim
 - owner
+gcpRoles:
+  BucketIAMMember:
+  - roles/storage.legacyBucketReader
+  - roles/storage.objectUser
+  - roles/storage.objectViewer
+  ProjectIAMMember:
+  - roles/cloudsql.client
+  - roles/cloudsql.instanceUser
+  ServiceAccountIAMMember:
+  - roles/iam.workloadIdentityUser
+keep:
+  helm.sh/resource-policy: keep
+  argocd.argoproj.io/sync-options: Prune=false,Delete=false
+  kustomize.toolkit.fluxcd.io/prune: disabled
+guards:
+  holdfast-configuration:
+    of:
+      apiVersion: pkg.crossplane.io/v1
+      kind: Configuration
+      resourceRef:
+        name: configuration-holdfast
+    reason: Deleting it deletes Holdfast claims in every namespace, and the data of armed ones.
+  holdfast-xrd-identityclaims:
+    of:
+      apiVersion: apiextensions.crossplane.io/v2
+      kind: CompositeResourceDefinition
+      resourceRef:
+        name: identityclaims.holdfast.fn.crossplane.io
+    reason: Deleting it deletes Holdfast claims in every namespace, and the data of armed ones.
+  holdfast-crd-identityclaims:
+    of:
+      apiVersion: apiextensions.k8s.io/v1
+      kind: CustomResourceDefinition
+      resourceRef:
+        name: identityclaims.holdfast.fn.crossplane.io
+    reason: Deleting it deletes Holdfast claims in every namespace, and the data of armed ones.
+  holdfast-xrd-bucketclaims:
+    of:
+      apiVersion: apiextensions.crossplane.io/v2
+      kind: CompositeResourceDefinition
+      resourceRef:
+        name: bucketclaims.holdfast.fn.crossplane.io
+    reason: Deleting it deletes Holdfast claims in every namespace, and the data of armed ones.
+  holdfast-crd-bucketclaims:
+    of:
+      apiVersion: apiextensions.k8s.io/v1
+      kind: CustomResourceDefinition
+      resourceRef:
+        name: bucketclaims.holdfast.fn.crossplane.io
+    reason: Deleting it deletes Holdfast claims in every namespace, and the data of armed ones.
+  holdfast-xrd-cacheclaims:
+    of:
+      apiVersion: apiextensions.crossplane.io/v2
+      kind: CompositeResourceDefinition
+      resourceRef:
+        name: cacheclaims.holdfast.fn.crossplane.io
+    reason: Deleting it deletes Holdfast claims in every namespace, and the data of armed ones.
+  holdfast-crd-cacheclaims:
+    of:
+      apiVersion: apiextensions.k8s.io/v1
+      kind: CustomResourceDefinition
+      resourceRef:
+        name: cacheclaims.holdfast.fn.crossplane.io
+    reason: Deleting it deletes Holdfast claims in every namespace, and the data of armed ones.
+  holdfast-xrd-databaseclaims:
+    of:
+      apiVersion: apiextensions.crossplane.io/v2
+      kind: CompositeResourceDefinition
+      resourceRef:
+        name: databaseclaims.holdfast.fn.crossplane.io
+    reason: Deleting it deletes Holdfast claims in every namespace, and the data of armed ones.
+  holdfast-crd-databaseclaims:
+    of:
+      apiVersion: apiextensions.k8s.io/v1
+      kind: CustomResourceDefinition
+      resourceRef:
+        name: databaseclaims.holdfast.fn.crossplane.io
+    reason: Deleting it deletes Holdfast claims in every namespace, and the data of armed ones.
+  holdfast-function:
+    of:
+      apiVersion: pkg.crossplane.io/v1
+      kind: Function
+      resourceRef:
+        name: function-holdfast
+    reason: Without it Holdfast claims stay Ready while no edit takes effect, not even disarming.
+providerGuard:
+  of:
+    apiVersion: pkg.crossplane.io/v1
+    kind: Provider
+    resourceRef:
+      name: ''
+  reason: Deleting it deletes its managed resources with no controller left to clean up after them.

@@ -1,5 +1,5 @@
 {{/*
-One ClusterUsage, from (list $ NAME APIVERSION KIND TARGET REASON).
+One ClusterUsage, from (list $ NAME SPEC).
 
 Helm never deletes a guard. It would do so just before the object it guards, so an upgrade that dropped a
 provider, or an uninstall that skipped its hook, would go straight through.
@@ -13,12 +13,7 @@ metadata:
   labels:
     {{- include "holdfast.labels" (index . 0) | nindent 4 }}
   annotations:
-    {{- include "holdfast.keep" . | nindent 4 }}
+    {{- include "holdfast.keep" (index . 0) | nindent 4 }}
 spec:
-  of:
-    apiVersion: {{ index . 2 }}
-    kind: {{ index . 3 }}
-    resourceRef:
-      name: {{ index . 4 }}
-  reason: {{ index . 5 }}
+  {{- index . 2 | toYaml | nindent 2 }}
 {{- end }}

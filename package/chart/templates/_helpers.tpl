@@ -31,9 +31,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 
 {{/* Annotations that stop Helm, Argo CD and Flux from deleting an object. */}}
 {{- define "holdfast.keep" -}}
-helm.sh/resource-policy: keep
-argocd.argoproj.io/sync-options: Prune=false,Delete=false
-kustomize.toolkit.fluxcd.io/prune: disabled
+{{ (include "holdfast.catalogue" . | fromYaml).keep | toYaml }}
 {{- end }}
 
 {{/*
@@ -64,18 +62,36 @@ capabilities:
   drop: [ALL]
 {{- end }}
 
+{{/* The plurals of the claims that hold data, or of those that do not, from (list $ true) or (list $ false). */}}
+{{- define "holdfast.plurals" -}}
+{{- $plurals := list -}}
+{{- range (include "holdfast.catalogue" (first .) | fromYaml).claims -}}
+  {{- if eq .storage (last $) }}{{ $plurals = append $plurals .plural }}{{ end -}}
+{{- end -}}
+{{ toJson $plurals }}
+{{- end }}
+
+{{/* The services whose providers the chart installs on a cloud, from (list $ CLOUD). */}}
+{{- define "holdfast.services" -}}
+{{- $catalogue := include "holdfast.catalogue" (first .) | fromYaml -}}
+{{- $services := index $catalogue.defaultServices (last .) -}}
+{{- range (index (first .).Values.providers (last .)).extraKinds -}}
+  {{- $services = concat $services (index $catalogue.claims . "services" (last $)) -}}
+{{- end -}}
+{{ uniq $services | toJson }}
+{{- end }}
+
 {{/*
-The providers to install, by object name: a cloud's family provider, and one for each service it uses.
-The name is the one Crossplane gives a dependency. Under any other, a provider added later could bring a second family.
+The providers to install, by object name: a cloud's family provider, and one for each service.
+Each has the name that Crossplane gives a dependency. Under another name, a provider that is added later
+and depends on the family could make Crossplane install the family a second time.
 */}}
 {{- define "holdfast.providers" -}}
-{{- $catalogue := include "holdfast.catalogue" . | fromYaml -}}
 {{- $providers := dict -}}
 {{- range $cloud, $settings := .Values.providers -}}
   {{- if $settings.install -}}
     {{- $services := dict (printf "provider-family-%s" $cloud) "" -}}
-    {{- range index $catalogue.kinds $cloud -}}
-      {{- $service := index (splitList "." .) 1 -}}
+    {{- range $service := include "holdfast.services" (list $ $cloud) | fromJsonArray -}}
       {{- $_ := set $services (printf "provider-%s-%s" $cloud $service) $service -}}
     {{- end -}}
     {{- range $repository, $service := $services -}}

@@ -1,5 +1,5 @@
 ---
-# Generated from function/api by `make generate`. Do not edit.
+# Generated from the function's models by `make generate`. Do not edit.
 apiVersion: apiextensions.crossplane.io/v2
 kind: CompositeResourceDefinition
 metadata:

@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+from function.api.claims import CLAIM_KINDS
 from function.api.environment import parse_environment
 from tests.cluster.chart import helm
 from tests.cluster.chart.helm import of_kind, render, template
@@ -179,7 +180,7 @@ def test_the_hook_lifts_every_guard_but_those_of_what_is_kept():
         "CompositeResourceDefinition",
         "CustomResourceDefinition",
     }
-    assert len(left) == 9
+    assert len(left) == 1 + 2 * len(CLAIM_KINDS)
 
 
 def test_guards_can_be_left_out():

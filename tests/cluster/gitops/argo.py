@@ -10,6 +10,7 @@ from tests.cluster.harness.waiting import PATIENCE
 from tests.shared import ROOT
 
 EXAMPLE = ROOT / "examples/gitops"
+CONFIGURATION = "package/configuration"
 [APPLICATION] = load(EXAMPLE / "argocd/application.yaml")
 # What docs/gitops.md advises. With the default of 2 s, a busy machine's Argo CD can judge a claim by its
 # cached copy from before the edit, which no health rule can help.
@@ -96,15 +97,21 @@ class Argo:
 
 
 class App:
-    """The example's Application, under another name and pointed at a repository of its own."""
+    """The example's Application, under another name and pointed at a repository of its own.
 
-    def __init__(self, argo, name):
+    Only with `definitions` does it keep the source that has the XRDs and Compositions.
+    """
+
+    def __init__(self, argo, name, *, definitions=False):
         self.kube, self.repository = argo.kube, Repository(argo.folder / "repositories" / name)
         self.manifest = copy.deepcopy(APPLICATION)
         self.manifest["metadata"] |= {"name": name, "namespace": argo.namespace}
-        self.manifest["spec"]["source"]["repoURL"] = self.repository.folder.as_uri()
+        sources = APPLICATION["spec"]["sources"][0 if definitions else -1 :]
+        self.manifest["spec"]["sources"] = [
+            each | {"repoURL": self.repository.folder.as_uri()} for each in sources
+        ]
         self.manifest["spec"]["destination"]["namespace"] = name
-        self.path = self.repository.folder / APPLICATION["spec"]["source"]["path"]
+        self.path = self.repository.folder / sources[-1]["path"]
         self.path.mkdir(parents=True)
 
     def push(self, *objects):
@@ -162,6 +169,7 @@ class App:
     def _wait(self, check, what):
         def passes(app):
             operation = dig(app, "status", "operationState")
-            return dig(operation, "syncResult", "revision") == self.repository.revision and check(operation)
+            revisions = dig(operation, "syncResult", "revisions", default=())
+            return set(revisions) == {self.repository.revision} and check(operation)
 
         return self.kube.wait(self.manifest, passes, what, SYNC_PATIENCE)

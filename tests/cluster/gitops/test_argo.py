@@ -6,14 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.cluster.gitops.argo import EXAMPLE, App, Argo
+from tests.cluster.gitops.argo import CONFIGURATION, EXAMPLE, App, Argo
 from tests.cluster.gitops.scenarios import HELD, OPTIONS, SCENARIOS, Shop
 from tests.cluster.harness.objects import dig, is_true, load, ref, terminating, title
 from tests.cluster.harness.plane import control_plane
 from tests.cluster.harness.team import green
 from tests.cluster.harness.waiting import throughout
+from tests.shared import ROOT
 
-DEFINITIONS = load(EXAMPLE / "shop/definitions")
+PACKAGED = [f"{CONFIGURATION}/definitions", f"{CONFIGURATION}/compositions"]
+DEFINITIONS = load(EXAMPLE / "shop/definitions", *(ROOT / folder for folder in PACKAGED))
 # Argo CD will not sync an app down to nothing.
 FILLER = ref("v1", "ConfigMap", "filler", "default")
 XRDS = [obj for obj in DEFINITIONS if obj["kind"] == "CompositeResourceDefinition"]
@@ -36,7 +38,8 @@ def argo(plane):
 @pytest.fixture(scope="module")
 def example(plane, argo):
     """The example as it is shipped, on its way into a cluster that has never heard of a claim."""
-    app = App(argo, "shop")
+    app = App(argo, "shop", definitions=True)
+    shutil.copytree(ROOT / CONFIGURATION, app.repository.folder / CONFIGURATION)
     shutil.copytree(EXAMPLE / "shop", app.path, dirs_exist_ok=True)
     app.commit()
     for xrd in XRDS:
@@ -82,7 +85,8 @@ def test_guarded_definitions_survive_their_removal_from_git_and_the_deletion_of_
         for obj in (*DEFINITIONS, *crds, BUCKET, IDENTITY):
             assert not terminating(kube.get(obj) or pytest.fail(f"{title(obj)} is gone"))
 
-    (example.path / "definitions/holdfast.yaml").unlink()
+    for folder in PACKAGED:
+        shutil.rmtree(example.repository.folder / folder)
     example.commit()
     results = example.synced()
     assert {results[xrd["kind"], xrd["metadata"]["name"]] for xrd in XRDS} == {"PruneSkipped"}

@@ -17,7 +17,8 @@ def build(folder):
 
 def test_each_kustomization_of_the_example_gets_the_health_expressions():
     [patch] = load(ROOT / "package/flux/health-checks.yaml")
-    written = {obj["metadata"]["name"]: obj["spec"] for obj in load(ROOT / "examples/gitops/flux/shop.yaml")}
+    files = [ROOT / "examples/gitops/flux" / name for name in ("holdfast.yaml", "shop.yaml")]
+    written = {obj["metadata"]["name"]: obj["spec"] for obj in load(*files)}
 
     built = {obj["metadata"]["name"]: obj["spec"] for obj in build(ROOT / "examples/gitops/flux")}
 

@@ -7,13 +7,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import pytest
 
 from function.api import names
-from tests.cluster.gitops.argo import EXAMPLE
+from tests.cluster.gitops.argo import CONFIGURATION, EXAMPLE
 from tests.cluster.gitops.flux import Flux, Source
 from tests.cluster.gitops.flux_shop import FluxShop, build
 from tests.cluster.harness.objects import condition, is_true, load, ref
 from tests.cluster.harness.plane import Plane, control_plane
 from tests.cluster.harness.team import green
 from tests.cluster.harness.waiting import throughout
+from tests.shared import ROOT
 
 BUCKET, IDENTITY, DEPLOYMENT = load(
     *(EXAMPLE / "shop" / name for name in ("storage", "identity", "workload"))
@@ -41,12 +42,14 @@ def example(plane: Plane, flux: Flux) -> Source:
     """The example, on its way into a cluster that has never heard of a claim."""
     source = Source(flux, "flux-system")
     shutil.copytree(EXAMPLE / "shop", source.folder / "examples/gitops/shop")
+    shutil.copytree(ROOT / CONFIGURATION, source.folder / CONFIGURATION)
     # A run has one cloud account, where Argo CD's copy of the example has taken these names.
     [config] = load(EXAMPLE / "shop/definitions/environment.yaml")
     config["data"]["name"] = "flux"
     source.write("examples/gitops/shop/definitions/environment.yaml", [config])
     source.commit()
-    definitions, *_ = plane.kube.apply_all(build(plane.kube, EXAMPLE / "flux"))
+    applied = plane.kube.apply_all(build(plane.kube, EXAMPLE / "flux"))
+    [definitions] = (each for each in applied if each["metadata"]["name"] == "shop-definitions")
     assert source.outcome(definitions)["status"] == "True"
     return source
 

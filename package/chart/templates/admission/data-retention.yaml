@@ -7,18 +7,9 @@
 
 {{- $settings := .Values.admission.dataRetention }}
 {{- if ne $settings.mode "Disabled" }}
-{{- $stores := dict
-  "s3.aws" (list "buckets" "directorybuckets")
-  "rds.aws" (list "instances" "clusters")
-  "elasticache.aws" (list "replicationgroups" "clusters" "serverlesscaches")
-  "storage.gcp" (list "buckets")
-  "sql.gcp" (list "databaseinstances" "databases")
-  "redis.gcp" (list "instances" "clusters")
-  "memorystore.gcp" (list "instances")
-}}
 {{ include "holdfast.policy" (list . "holdfast-data-retention") }}
   matchConstraints:
-    {{- include "holdfast.writesTo" $stores | nindent 4 }}
+    {{- include "holdfast.writesTo" (include "holdfast.catalogue" . | fromYaml).stores | nindent 4 }}
   matchConditions:
     {{- include "holdfast.actsOnTheCloud" . | nindent 4 }}
   variables:
@@ -33,15 +24,15 @@
         object.metadata.?ownerReferences.orValue([]).filter(owner,
           owner.?controller.orValue(false) && owner.apiVersion.startsWith('holdfast.fn.crossplane.io/')
           && variables.mark == object.metadata.?namespace.orValue('') + '/' + owner.name)
-    # The provider writes to an armed part's spec as well.
+    # The provider late-initialises an armed part's spec, and has no right to the claim's status.
     - name: wasArmed
       expression: >-
         oldObject != null
         && oldObject.metadata.?annotations[?'holdfast.fn.crossplane.io/armed'].orValue('') == variables.mark
         && {{ include "holdfast.deletesItsStore" "oldObject" | indent 8 | trim }}
   validations:
-    # Anyone can type an annotation and an owner reference. Only Crossplane, and whoever else may write the
-    # claim's status, speaks for the claim.
+    # Anyone can type an annotation and an owner reference. So they count only from a user who may write the
+    # claim's status, as Crossplane may.
     - expression: >-
         !variables.deletes
         || variables.armingClaims.exists(claim, variables.wasArmed

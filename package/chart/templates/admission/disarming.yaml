@@ -4,16 +4,12 @@ Retain, the parts still carry Delete. Arming is partly the claim's and partly it
 policy cannot judge both: with parameters, it is skipped altogether when there are none.
 */}}
 {{- define "holdfast.destructiveDeletes" -}}
-{{- $plurals := list }}
-{{- range (include "holdfast.catalogue" . | fromYaml).claims }}
-  {{- if .storage }}{{ $plurals = append $plurals .plural }}{{ end }}
-{{- end -}}
 matchConstraints:
   resourceRules:
     - apiGroups: [holdfast.fn.crossplane.io]
       apiVersions: ["*"]
       operations: [DELETE]
-      resources: {{ toJson $plurals }}
+      resources: {{ include "holdfast.plurals" (list . true) }}
 variables:
   # A collection delete has no request.name.
   - name: claim
@@ -25,7 +21,7 @@ variables:
 matchConditions:
   - name: would-destroy-data
     expression: oldObject.?status.?onDelete.orValue('') == 'Delete'
-  # The garbage collector repeats a foreground deletion, which is past saving.
+  # The garbage collector repeats a foreground deletion. Refusing that would save no data.
   - name: is-not-already-going
     expression: "!has(oldObject.metadata.deletionTimestamp)"
 {{- end }}

@@ -6,7 +6,7 @@
       - apiGroups: [holdfast.fn.crossplane.io]
         apiVersions: ["*"]
         operations: [DELETE]
-        resources: [identityclaims]
+        resources: {{ include "holdfast.plurals" (list . false) }}
   variables:
     # In the API server's own order: the older option, the newer one, then the object's finalizer.
     - name: orphans
@@ -17,7 +17,7 @@
   validations:
     - expression: "!variables.orphans"
       messageExpression: >-
-        'Orphaning IdentityClaim ' + oldObject.metadata.namespace + '/' + oldObject.metadata.name
+        'Orphaning ' + request.kind.kind + ' ' + oldObject.metadata.namespace + '/' + oldObject.metadata.name
         + ' would leave its role and grants working with no claim. Delete it with --cascade=background.'
 {{ include "holdfast.binding" (list . "holdfast-orphaning" $mode) }}
 {{- end }}

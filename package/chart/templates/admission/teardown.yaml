@@ -6,10 +6,11 @@ namespace controller, and the garbage collector when their owner is deleted in t
 */}}
 {{- $mode := .Values.admission.teardown.mode }}
 {{- if ne $mode "Disabled" }}
+{{- $clouds := (include "holdfast.catalogue" . | fromYaml).kinds | keys | sortAlpha }}
 {{ include "holdfast.policy" (list . "holdfast-teardown-usages") }}
   matchConstraints:
     resourceRules:
-      - apiGroups: [aws.m.upbound.io, gcp.m.upbound.io]
+      - apiGroups: [{{ join ".m.upbound.io, " $clouds }}.m.upbound.io]
         apiVersions: ["*"]
         operations: [DELETE]
         resources: [providerconfigusages]
@@ -29,7 +30,7 @@ namespace controller, and the garbage collector when their owner is deleted in t
     {{- include "holdfast.anyGroup" "[DELETE]" | nindent 4 }}
   matchConditions:
     - name: is-a-managed-resource
-      expression: request.resource.group.matches('[.](aws|gcp)[.]m[.]upbound[.]io$')
+      expression: request.resource.group.matches('[.]({{ join "|" $clouds }})[.]m[.]upbound[.]io$')
     - name: is-in-the-foreground
       expression: request.?options.?propagationPolicy.orValue('') == 'Foreground'
   validations:
