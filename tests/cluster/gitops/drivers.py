@@ -28,7 +28,7 @@ class Application:
         self._app = App(argo, name)
         self.repository, self.unit = self._app.repository, self._app.manifest
         self.unit["spec"]["syncPolicy"] |= {"retry": {"limit": 0}, **policy}
-        self.repository.git("remote", "add", "origin", self.unit["spec"]["source"]["repoURL"])
+        self.repository.git("remote", "add", "origin", self.repository.folder.as_uri())
         self.repository.write(UNITS, [self.unit])
 
     def sync(self, objects: list[Object]) -> Outcome:
