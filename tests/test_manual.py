@@ -1,6 +1,8 @@
-"""The manual's links lead somewhere, and the README's plan is what the command prints."""
+"""The manual's links lead somewhere, its words are explained, and its first commands work as typed."""
 
+import os
 import re
+import subprocess
 
 import pytest
 from click.testing import CliRunner
@@ -8,11 +10,17 @@ from click.testing import CliRunner
 from function.main import cli
 from tests.shared import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+README = ROOT / "README.md"
+GLOSSARY = ROOT / "docs/glossary.md"
+PAGES = [README, ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+# Words to which Holdfast gives a meaning that a reader would not guess.
+OWN_WORDS = ["parts?", "stores?", "held", "armed", "previews?", "grace period", "owner id"]
+
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def prose(page):
-    return re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+    return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
 
 
 def anchors(page):
@@ -20,26 +28,48 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-def test_every_link_leads_to_a_file_and_a_heading(page):
-    broken = []
-    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose(page)):
-        path, _, anchor = link.partition("#")
-        target = page.parent / path if path else page
-        if not target.exists() or (anchor and anchor not in anchors(target)):
-            broken.append(link)
+def leads_somewhere(link, start):
+    path, _, anchor = link.partition("#")
+    target = start.parent / path if path else start
+    return target.exists() and (not anchor or anchor in anchors(target))
 
-    assert broken == []
+
+@every_page
+def test_every_link_leads_to_a_file_and_a_heading(page):
+    links = re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page))
+
+    assert [link for link in links if not leads_somewhere(link, page)] == []
+
+
+def test_every_page_that_code_or_alerts_name_exists():
+    command = ["git", "grep", "-Eoh", r"docs/[a-z/-]+\.md(#[a-z-]+)?", "--", ":!*.md"]
+    links = set(subprocess.check_output(command, cwd=ROOT, text=True).split())
+
+    assert "docs/runbook.md#holdfastfunctiondown" in links
+    assert [link for link in sorted(links) if not leads_somewhere(link, README)] == []
 
 
 def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text()
+    readme = prose(README)
 
     assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in readme] == []
 
 
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if page != GLOSSARY and page.parent.name != "reference"],
+    ids=lambda page: page.name,
+)
+def test_a_page_that_uses_holdfasts_words_links_to_the_glossary(page):
+    text = prose(page)
+
+    used = [word for word in OWN_WORDS if re.search(rf"\b{word}\b", text)]
+
+    assert "glossary.md)" in text or used == []
+
+
 def test_the_readmes_claims_give_the_readmes_plan():
-    readme = PAGES[0].read_text()
+    readme = README.read_text(encoding="utf-8")
     claims = re.search(r"```yaml\n(.*?)```", readme, re.DOTALL)[1]
     printed = re.search(r"\$ holdfast plan .*?\n(.*?)```", readme, re.DOTALL)[1]
 
@@ -48,3 +78,17 @@ def test_the_readmes_claims_give_the_readmes_plan():
     )
 
     assert result.stdout == printed
+
+
+def test_a_claim_authors_first_steps_work_as_typed(tmp_path, monkeypatch):
+    page = (ROOT / "docs/authors/start.md").read_text(encoding="utf-8")
+    copy, plan, check, _needs_a_cluster = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
+    os.symlink(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+
+    subprocess.run(copy.split(), check=True)
+    planned, checked = (CliRunner().invoke(cli, command.split()[1:]) for command in (plan, check))
+
+    assert (planned.exit_code, planned.stdout.count(": Ready\n")) == (0, 4)
+    assert checked.exit_code == 0
+    assert "0 errors, 0 warnings" in checked.stdout
