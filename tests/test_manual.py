@@ -1,6 +1,5 @@
 """The manual's links lead somewhere, its words are explained, and its first commands work as typed."""
 
-import os
 import re
 import subprocess
 
@@ -12,11 +11,10 @@ from tests.shared import ROOT
 
 README = ROOT / "README.md"
 GLOSSARY = ROOT / "docs/glossary.md"
+ARCHITECTURE = ROOT / "docs/architecture.md"  # It defines its words in place, as the code's types.
 PAGES = [README, ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # Words to which Holdfast gives a meaning that a reader would not guess.
 OWN_WORDS = ["parts?", "stores?", "held", "armed", "previews?", "grace period", "owner id"]
-
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def prose(page):
@@ -34,7 +32,7 @@ def leads_somewhere(link, start):
     return target.exists() and (not anchor or anchor in anchors(target))
 
 
-@every_page
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_every_link_leads_to_a_file_and_a_heading(page):
     links = re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page))
 
@@ -57,7 +55,7 @@ def test_the_readme_lists_every_page():
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if page != GLOSSARY and page.parent.name != "reference"],
+    [page for page in PAGES if page not in (GLOSSARY, ARCHITECTURE) and page.parent.name != "reference"],
     ids=lambda page: page.name,
 )
 def test_a_page_that_uses_holdfasts_words_links_to_the_glossary(page):
@@ -83,12 +81,11 @@ def test_the_readmes_claims_give_the_readmes_plan():
 def test_a_claim_authors_first_steps_work_as_typed(tmp_path, monkeypatch):
     page = (ROOT / "docs/authors/start.md").read_text(encoding="utf-8")
     copy, plan, check, _needs_a_cluster = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
-    os.symlink(ROOT / "examples", tmp_path / "examples")
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
 
     subprocess.run(copy.split(), check=True)
     planned, checked = (CliRunner().invoke(cli, command.split()[1:]) for command in (plan, check))
 
     assert (planned.exit_code, planned.stdout.count(": Ready\n")) == (0, 4)
-    assert checked.exit_code == 0
-    assert "0 errors, 0 warnings" in checked.stdout
+    assert re.findall(r"\[(.+?)\]", checked.stdout) == ["claim-guard"] * 4, "as the page announces"

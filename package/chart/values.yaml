@@ -18,7 +18,7 @@ function:
   podDisruptionBudget:
     enabled: true
     maxUnavailable: 1
-  # The measured peak plus headroom; see docs/performance.md.
+  # The measured peak plus headroom; see docs/platform/sizing.md.
   resources:
     requests:
       cpu: 100m
@@ -93,7 +93,7 @@ rbac:
   # Give the holdfast-claim-author role to everyone who has Kubernetes' own edit or admin role.
   aggregateToEdit: false
 
-# docs/monitoring.md. `podMonitors` and `alerts` need the Prometheus Operator's CRDs.
+# docs/platform/monitoring.md. `podMonitors` and `alerts` need the Prometheus Operator's CRDs.
 monitoring:
   # For the PodMonitors and the PrometheusRule: what your Prometheus selects them by.
   labels: {}

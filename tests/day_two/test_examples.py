@@ -39,8 +39,8 @@ def test_every_example_has_a_test_and_a_page():
     topics = sorted(folder.name for folder in EXAMPLES.iterdir())
 
     assert [topic for topic in topics if f"test_{topic.replace('-', '_')}" not in globals()] == []
-    for topic in topics:
-        assert f"examples/day-two/{topic}" in (ROOT / f"docs/how-to/{topic}.md").read_text()
+    manual = "".join(page.read_text() for page in (ROOT / "docs").rglob("*.md"))
+    assert [topic for topic in topics if f"examples/day-two/{topic})" not in manual] == []
 
 
 def test_import(world):

@@ -17,7 +17,7 @@ PANEL_QUERIES = {
     for target in panel.get("targets", ())
 }
 
-# The control-plane suite has no kubelet and no real provider. docs/monitoring.md lists the same names.
+# The control-plane suite has no kubelet and no real provider. docs/testing.md lists the same names.
 NO_SOURCE = {
     "container_memory_working_set_bytes",
     "crossplane_managed_resource_first_time_to_readiness_seconds_bucket",

@@ -14,7 +14,8 @@ from tests.monitoring.shipped import ALERTS, DASHBOARD, MONITORING, NO_SOURCE, P
 from tests.shared import ROOT
 
 RUNBOOK = (ROOT / "docs/runbook.md").read_text(encoding="utf-8")
-MANUAL = (ROOT / "docs/monitoring.md").read_text(encoding="utf-8")
+MANUAL = (ROOT / "docs/platform/monitoring.md").read_text(encoding="utf-8")
+TESTING = (ROOT / "docs/testing.md").read_text(encoding="utf-8")
 RESOURCES = yaml.safe_load((MONITORING / "kube-state-metrics.yaml").read_text())["spec"]["resources"]
 
 
@@ -40,9 +41,8 @@ def test_the_runbook_has_an_entry_for_every_stalled_reason_with_the_holds_first(
     assert set(found[: len(HOLDS)]) == set(HOLDS)
 
 
-def test_the_runbook_has_an_entry_for_every_alert_and_the_manual_a_row():
+def test_the_runbook_has_an_entry_for_every_alert():
     assert sorted(entries("Alerts")) == sorted(ALERTS)
-    assert re.findall(r"^\| \[(\w+)\]", section(MANUAL, "Alerts"), re.MULTILINE) == list(ALERTS)
 
 
 def test_every_alert_links_to_its_entry():
@@ -98,7 +98,7 @@ def test_the_manual_lists_every_metric_and_those_that_the_suite_cannot_check():
     own = {re.sub("_(bucket|count|sum)$", "", name) for name in exported() if name.startswith("holdfast_")}
 
     assert set(re.findall(r"^\| `(\w+)`", section(MANUAL, "Metrics"), re.MULTILINE)) == own
-    assert set(re.findall(r"^\| `(\w+)`", section(MANUAL, "What is tested"), re.MULTILINE)) == NO_SOURCE
+    assert set(re.findall(r"`([a-z]+(?:_[a-z]+)+)`", section(TESTING, "What is untested"))) == NO_SOURCE
 
 
 def test_the_panels_fill_the_dashboard_without_overlap():

@@ -8,7 +8,7 @@ from tests.shared import ROOT
 from tests.world import World, bucket, cache, database, identity
 
 VECTORS = re.findall(
-    r"^\| (\w+Claim) \| (\w+) \| `(\w+)` \| `(.+)` \|$", (ROOT / "docs/retention.md").read_text(), re.M
+    r"^\| (\w+Claim) \| (\w+) \| `(\w+)` \| `(.+)` \|$", (ROOT / "docs/authors/data.md").read_text(), re.M
 )
 MAKERS = {"BucketClaim": bucket, "CacheClaim": cache, "DatabaseClaim": database, "IdentityClaim": identity}
 

@@ -1,4 +1,4 @@
-# Prometheus alerting rules. docs/monitoring.md says what they need scraped; package/monitoring has tests.
+# Prometheus alerting rules. docs/platform/monitoring.md says what to scrape; package/monitoring has tests.
 # None depends on a job name, so they work however the pods are scraped.
 groups:
   - name: holdfast-claims

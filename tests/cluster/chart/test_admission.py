@@ -318,7 +318,7 @@ def test_orphaning_is_refused_for_all_identities_at_once_and_for_one_on_its_way_
 
 def test_the_documented_dry_run_names_the_offenders_that_nobody_edits(kube, mode):
     [command] = re.findall(
-        r"^kubectl (annotate .*recheck.*)$", (ROOT / "docs/admission.md").read_text(), re.M
+        r"^kubectl (annotate .*recheck.*)$", (ROOT / "docs/platform/admission.md").read_text(), re.M
     )
 
     report = kube.run("kubectl", *command.split(), check=False).stderr
@@ -330,7 +330,7 @@ def test_the_documented_dry_run_names_the_offenders_that_nobody_edits(kube, mode
 
 
 def test_the_documented_metric_counts_what_audit_lets_through(kube, mode):
-    [metric] = set(re.findall(r"apiserver_validating_\w+", (ROOT / "docs/admission.md").read_text()))
+    [metric] = set(re.findall(r"apiserver_validating_\w+", (ROOT / "docs/platform/admission.md").read_text()))
     series = rf'^{metric}{{enforcement_action="audit",.*policy="holdfast-permissions-boundary".*}} (\d+)$'
 
     def count():

@@ -305,7 +305,7 @@ def test_a_new_install_takes_over_what_the_last_one_kept(site):
 
 
 def test_the_documented_commands_remove_what_was_kept(site):
-    commands = re.findall(r"^kubectl (delete .*)$", (ROOT / "docs/install.md").read_text(), re.M)
+    commands = re.findall(r"^kubectl (delete .*)$", (ROOT / "docs/platform/install.md").read_text(), re.M)
 
     for command in commands:
         site.kube.run("kubectl", *command.split())

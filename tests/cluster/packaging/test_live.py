@@ -1,4 +1,4 @@
-"""What docs/render.md promises of a live cluster."""
+"""What docs/authors/render.md promises of a live cluster."""
 
 import pytest
 
