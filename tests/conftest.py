@@ -1,8 +1,7 @@
 import pytest
 
 from tests.builders import builders  # noqa: F401 - a fixture
-from tests.day_two.checked import CheckedWorld
-from tests.world import CLOUDS, World, bucket, cache, database
+from tests.world import CLOUDS, World, bucket, cache, database, recall
 
 
 @pytest.fixture(params=CLOUDS)
@@ -27,5 +26,29 @@ def storage(request):
 
 
 @pytest.fixture(autouse=True)
-def reuse_unless_patched(request):
-    CheckedWorld.reuses = "monkeypatch" not in request.fixturenames
+def reuse_results():
+    recall.enabled = True
+    yield
+    recall.enabled = False
+
+
+@pytest.fixture
+def monkeypatch():
+    """As pytest's own, but the first patch ends the reuse of results for the rest of the test."""
+    with _NoticedPatch.context() as patch:
+        yield patch
+
+
+def _ending_reuse(method):
+    def patch(*arguments, **keywords):
+        recall.enabled = False
+        method(*arguments, **keywords)
+
+    return patch
+
+
+class _NoticedPatch(pytest.MonkeyPatch):
+    setattr = _ending_reuse(pytest.MonkeyPatch.setattr)
+    delattr = _ending_reuse(pytest.MonkeyPatch.delattr)
+    setitem = _ending_reuse(pytest.MonkeyPatch.setitem)
+    delitem = _ending_reuse(pytest.MonkeyPatch.delitem)

@@ -1,14 +1,16 @@
 """The simulated cluster, with finalizers, garbage collection, Usages and an API server that can refuse."""
 
 import copy
+import pickle
 
 from function.api import names
 from function.cli.simulation import provider
-from function.cli.simulation.cluster import Cluster, ref_of, set_condition
+from function.cli.simulation.cluster import ref_of, set_condition
 from function.engine import clock
 from tests.world.claims import environment
 from tests.world.cloud import TOKEN, Cloud
 from tests.world.handle import Handle
+from tests.world.recall import RecallingCluster, recalled
 
 
 class InUseError(Exception):
@@ -19,7 +21,10 @@ class _AbortedError(Exception):
     pass
 
 
-class World(Cluster):
+class World(RecallingCluster):
+    # Not inherited: a subclass that watches each step must see every step taken.
+    recalls_settling = True
+
     def __init__(self, cloud="aws", **data):
         super().__init__()
         self.provider = cloud
@@ -89,8 +94,15 @@ class World(Cluster):
 
     def settle(self, rounds=40):
         """Tick until nothing changes. The clock stands still."""
+        # Only a first bring-up: later, a test may hold on to a resource that recalling would replace.
+        if vars(type(self)).get("recalls_settling") and not self.cloud.resources:
+            recalled(self, self._settle, rounds)
+        else:
+            self._settle(rounds)
+
+    def _settle(self, rounds):
         for _ in range(rounds):
-            before = copy.deepcopy((self.objects, self.cloud.resources))
+            before = pickle.loads(pickle.dumps((self.objects, self.cloud.resources)))
             self.tick()
             if (self.objects, self.cloud.resources) == before:
                 return
