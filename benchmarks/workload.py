@@ -6,9 +6,8 @@ from pathlib import Path
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from function.api import names
-from function.cli import pipeline
 from function.cli.repository import load
-from function.cli.simulation import provider
+from function.cli.simulation import pipeline, provider
 from function.cli.simulation.cluster import Cluster, ref_of
 
 _ENVIRONMENT = Path(__file__).parent.parent / "examples/shop/environment.yaml"

@@ -9,8 +9,8 @@ from rich.style import Style
 
 from function.api import names
 from function.cli.output import printable
-from function.cli.pipeline import Object
 from function.cli.planning import UNKNOWN, Planned
+from function.cli.simulation.pipeline import Object
 
 _BOLD, _DIM, _GREEN, _RED, _BOLD_RED = map(Style.parse, ("bold", "dim", "green", "red", "bold red"))
 _HEADER = [Segment(title, _BOLD) for title in ("WAVE", "RESOURCE", "CLOUD NAME", "ON DELETE")]

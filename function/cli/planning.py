@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from function.api import names
-from function.cli.pipeline import Object
 from function.cli.progress import track
 from function.cli.simulation import provider
 from function.cli.simulation.cluster import Cluster, Ref
 from function.cli.simulation.direct import DirectCluster
+from function.cli.simulation.pipeline import Object
+from function.cli.simulation.reconciler import COMPOSITE_LABEL
 from function.cli.sources import Source, Sources
 
 UNKNOWN = "<known after apply>"
@@ -122,6 +123,7 @@ def _as_applied(part: Object) -> Object:
     """Leave out what the simulation added, and spell out a Secret, which holds no real password."""
     metadata = {key: part["metadata"][key] for key in ("name", "namespace", "labels", "annotations")}
     metadata["annotations"] = {k: v for k, v in metadata["annotations"].items() if k != names.CREATE_PENDING}
+    metadata["labels"] = {k: v for k, v in metadata["labels"].items() if k != COMPOSITE_LABEL}
     manifest = {key: value for key, value in part.items() if key not in ("status", "data")}
     if "data" in part:
         manifest["stringData"] = {

@@ -10,10 +10,10 @@ from function.api import manifests, names
 from function.api.claims import CLAIM_KINDS
 from function.api.errors import suggest
 from function.cli.output import note
-from function.cli.pipeline import Object
-from function.cli.reconcile import uid_of
 from function.cli.repository import load
 from function.cli.repository.documents import STDIN, Document, InputError
+from function.cli.simulation.pipeline import Object
+from function.cli.simulation.render import uid_of
 
 _Name = Annotated[str, Field(min_length=1)]
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from function.api import names
 from function.api.claims import Claim
-from function.cli.pipeline import Object
 from function.cli.repository.documents import Document
 from function.cli.simulation.cluster import Ref
+from function.cli.simulation.pipeline import Object
 
 
 @dataclass(frozen=True)

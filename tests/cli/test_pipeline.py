@@ -3,7 +3,7 @@
 import pytest
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
-from function.cli import pipeline
+from function.cli.simulation import pipeline
 
 
 def config_map(name, namespace="shop", **labels):

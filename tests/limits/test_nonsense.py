@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from benchmarks import servers
 from function import wire
-from function.cli import pipeline
+from function.cli.simulation import pipeline
 from function.engine import compose
 from function.fn import run
 from tests.limits.traffic import JUNK, damaged, life

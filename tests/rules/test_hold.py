@@ -5,7 +5,7 @@ import pytest
 
 from function import fn, wire
 from function.api import names
-from function.cli import pipeline
+from function.cli.simulation import pipeline
 from function.engine import compose, hold
 from tests.world import armed, bucket, environment, identity, use
 

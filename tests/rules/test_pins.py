@@ -23,12 +23,12 @@ def test_an_environment_edit_that_would_move_a_store_is_held_until_it_is_undone(
 
 def test_twin_without_pins_the_claim_abandons_its_data(aws, monkeypatch):
     claim = aws.up(bucket())
-    name = claim.part("bucket")["metadata"]["name"]
+    name = claim.part("bucket")["metadata"]["annotations"]["crossplane.io/external-name"]
     monkeypatch.setattr(compose, "check_pins", lambda *_: None)
 
     claim.edit(storageName="other").reconcile()
 
-    assert claim.part("bucket")["metadata"]["name"] != name
+    assert claim.part("bucket")["metadata"]["annotations"]["crossplane.io/external-name"] != name
 
 
 @pytest.mark.parametrize("edit", [{"storageName": "other"}, {"engine": "mysql"}, {"databaseName": "other"}])

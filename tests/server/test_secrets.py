@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import pytest
 
-from function.cli.pipeline import fatal
+from function.cli.simulation.pipeline import fatal
 from function.engine import faults
 from tests.server.running import serving
 from tests.world import CLOUDS, World, database

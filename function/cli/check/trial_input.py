@@ -12,10 +12,10 @@ from function.api.claims import Claim, IdentityClaim, StorageClaim
 from function.api.cloud import matches
 from function.cli import planning
 from function.cli.check.settings import Setting
-from function.cli.pipeline import Object
 from function.cli.simulation import provider
 from function.cli.simulation.cluster import Ref, ref_of
 from function.cli.simulation.direct import DirectCluster
+from function.cli.simulation.pipeline import Object
 from function.cli.sources import Source, Sources
 from function.engine import naming
 

@@ -17,10 +17,10 @@ from function.api.claims import CLAIM_KINDS, parse_claim
 from function.api.environment import parse_environment, parse_input
 from function.api.errors import InvalidError
 from function.cli import render_inputs, yaml_text
-from function.cli.pipeline import Function, PipelineError
-from function.cli.reconcile import reconcile
 from function.cli.repository.documents import Document, InputError
 from function.cli.repository.fields import merged
+from function.cli.simulation.pipeline import Function, PipelineError
+from function.cli.simulation.render import render
 
 RUNTIME = "render.crossplane.io/runtime"
 TARGET = "render.crossplane.io/runtime-development-target"
@@ -73,7 +73,7 @@ def command(
     with ExitStack() as channels:
         callables = _functions(chosen, declared, channels)
         try:
-            rendered = reconcile(composite.body, chosen.body, callables, observed, [d.body for d in required])
+            rendered = render(composite.body, chosen.body, callables, observed, [d.body for d in required])
         except PipelineError as error:
             raise _failure(error, composite, chosen, required) from None
     first = merged(composite.body, rendered.composite) if include_full_xr else rendered.composite

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from function.api import names
-from function.cli.pipeline import Object
 from function.cli.repository import fields
+from function.cli.simulation.pipeline import Object
 
 
 class Offer(NamedTuple):

@@ -11,11 +11,11 @@ from function.cli import planning
 from function.cli.cluster_view import ClusterView
 from function.cli.diff import losses
 from function.cli.diff.changes import PartChange, PlanAction
-from function.cli.pipeline import Object
 from function.cli.repository.units import Manifest
 from function.cli.simulation import provider
 from function.cli.simulation.cluster import Cluster, Ref, ref_of
 from function.cli.simulation.direct import DirectCluster
+from function.cli.simulation.pipeline import Object
 from function.cli.sources import Sources
 
 _UNCONFIRMED = (Reason.EXPIRY_NOT_CONFIRMED, Reason.UPGRADE_NOT_CONFIRMED, Reason.TAKEOVER_NOT_CONFIRMED)

@@ -15,7 +15,7 @@ from function.api.cloud import matches
 from function.api.errors import InvalidError, validate
 from function.cli.orphans.holders import Holders
 from function.cli.orphans.search import Orphan
-from function.cli.pipeline import Object
+from function.cli.simulation.pipeline import Object
 from function.clouds.gcp.labels import spelled, with_capitals
 
 # A version is a lower bound, so this one fits every database and can never start an upgrade.

@@ -9,8 +9,8 @@ from function.api.claims import CLAIM_KINDS, StorageClaim, parse_claim
 from function.api.environment import Environment, parse_environment
 from function.api.errors import InvalidError
 from function.cli.orphans.listing import Resource
-from function.cli.pipeline import Object
 from function.cli.repository.documents import Document
+from function.cli.simulation.pipeline import Object
 from function.engine import naming
 from function.engine.paths import mapping, mappings, text
 

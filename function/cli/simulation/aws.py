@@ -3,7 +3,7 @@
 import zlib
 
 from function.api import names
-from function.cli.pipeline import Object
+from function.cli.simulation.pipeline import Object
 
 _MANAGE = "manageMasterUserPassword"
 # RDS keeps these when a spec stops listing them.

@@ -2,17 +2,19 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
-from function import fn, wire
+from function import fn
 from function.api import manifests, names
-from function.cli import pipeline
-from function.cli.pipeline import Function, Object
+from function.cli.simulation import pipeline, reconciler
+from function.cli.simulation.pipeline import Function, Object
+from function.cli.simulation.reconciler import Desired
 from function.engine import clock
+from function.engine.paths import mapping
 
 START = 1_800_000_000.0
 
@@ -46,8 +48,17 @@ def set_condition(body: Object, now: float, type_: str, status: bool | str, reas
     old = next((each for each in conditions if each["type"] == type_), None)
     if old is None:
         conditions.append({**new, "lastTransitionTime": clock.stamp(now)})
-    elif old != {**new, "lastTransitionTime": old.get("lastTransitionTime")}:
+        return
+    # Crossplane compares generations only if both conditions have one.
+    compared = ("status", "reason", "message", *({"observedGeneration"} & old.keys() & new.keys()))
+    if any(old.get(field) != new.get(field) for field in compared):
         conditions[conditions.index(old)] = {**new, "lastTransitionTime": clock.stamp(now)}
+
+
+def mark(body: Object, now: float, type_: str, status: bool | str, reason: str, message: str = "") -> None:
+    """Set a condition that is stamped with the object's generation, if it has one."""
+    generation = body["metadata"].get("generation")
+    set_condition(body, now, type_, status, reason, message=message, observedGeneration=generation)
 
 
 @cache
@@ -69,8 +80,9 @@ class Cluster:
         self._created = seed << 64
         # The annotations of each object's last apply: the next one removes those it no longer has.
         self._applied: dict[Ref, set[str]] = {}
-        # What has been applied in each namespace, by type, so that a search by label reads no more.
-        self._by_type: dict[tuple[str, str, str], dict[Ref, None]] = defaultdict(dict)
+        # What has ever been applied, by type, namespace and claim label (None for any label). Without the
+        # label, each identity's search for its own grants would read every grant in the namespace.
+        self._index: dict[tuple[str, str, str, str | None], dict[Ref, None]] = defaultdict(dict)
 
     def apply(self, manifest: Object) -> Object:
         """Create or update an object, keeping its status and what others have added to its metadata."""
@@ -95,7 +107,8 @@ class Cluster:
         if "status" in old:
             new["status"] = old["status"]
         self.objects[ref] = new
-        self._by_type[ref[:3]][ref] = None
+        for label in (None, mapping(new["metadata"].get("labels")).get(names.LABEL_CLAIM)):
+            self._index[*ref[:3], label][ref] = None
         return new
 
     def delete(self, ref: Ref) -> None:
@@ -113,7 +126,8 @@ class Cluster:
         found = (
             self.objects.get(Ref(r["apiVersion"], r["kind"], claim.namespace, r["name"])) for r in references
         )
-        return {part["metadata"]["annotations"][names.RESOURCE_KEY]: part for part in found if part}
+        by_key = {part["metadata"]["annotations"][names.RESOURCE_KEY]: part for part in found if part}
+        return {key: by_key[key] for key in sorted(by_key)}
 
     def stall(self, claim: Ref) -> tuple[str, str]:
         """Return the reason and the message with which a claim is stalled; both are empty if it is not."""
@@ -124,7 +138,8 @@ class Cluster:
     def lookup(self, selector: fnv1.ResourceSelector) -> Iterable[Object]:
         """Answer a requirement."""
         if selector.HasField("match_labels"):
-            refs = self._by_type[selector.api_version, selector.kind, selector.namespace]
+            label = selector.match_labels.labels.get(names.LABEL_CLAIM)
+            refs = self._index.get((selector.api_version, selector.kind, selector.namespace, label), ())
             return pipeline.lookup_in([self.objects[ref] for ref in refs if ref in self.objects])(selector)
         found = self.objects.get(
             Ref(selector.api_version, selector.kind, selector.namespace, selector.match_name)
@@ -137,27 +152,18 @@ class Cluster:
 
     def call(self, claim: Ref) -> tuple[fnv1.RunFunctionRequest, fnv1.RunFunctionResponse]:
         """Run the claim's Composition, and return the last request and response. It changes nothing."""
-        parts = self.parts(claim)
-        observed = pipeline.state(self.objects[claim], parts)
-        for key, part in parts.items():
-            if secret := part.get("spec", {}).get("writeConnectionSecretToRef"):
-                details = pipeline.secret_data(claim.namespace, secret["name"], self.lookup)
-                observed.resources[key].connection_details.update(details or {})
+        observed = pipeline.state(self.objects[claim], self.parts(claim), self.lookup)
         function = self.function or self.answer
         step = {**_step(claim.kind), "input": self.inputs.get(claim)}
         return pipeline.settle(function, pipeline.first_request(step, observed, self.lookup), self.lookup)
 
     def reconcile(self, claim: Ref) -> fnv1.RunFunctionResponse:
         """Reconcile a claim once."""
-        response, body = self.call(claim)[1], self.objects[claim]
-        error = pipeline.fatal(response)
-        if error is None:
+        response = self.call(claim)[1]
+        if pipeline.fatal(response) is None:
             self.compose(claim, response)
         else:
-            self.mark(body, "Synced", False, "ReconcileError", error)
-        for each in response.conditions:
-            status = each.status == fnv1.STATUS_CONDITION_TRUE
-            set_condition(body, self.now, each.type, status, each.reason, message=each.message)
+            self._act_on(claim, reconciler.decode(response))
         return response
 
     def advance(self, claim: Ref) -> None:
@@ -169,53 +175,38 @@ class Cluster:
         return [result.message for result in self.call(claim)[1].results]
 
     def compose(self, claim: Ref, response: fnv1.RunFunctionResponse) -> None:
-        """Act on a response: collect what it leaves out, apply the rest, and store the status."""
-        desired = response.desired
-        parts = {key: wire.plain(each.resource) for key, each in desired.resources.items()}
-        ready = desired.composite.ready != fnv1.READY_FALSE and all(
-            resource.ready == fnv1.READY_TRUE for resource in desired.resources.values()
-        )
-        self._compose(claim, parts, wire.plain(desired.composite.resource).get("status", {}), ready=ready)
+        """Act on a response that is not fatal."""
+        self._act_on(claim, reconciler.decode(response))
 
-    def _compose(
-        self, claim: Ref, parts: Mapping[str, Mapping[str, Any]], status: Mapping[str, Any], *, ready: bool
-    ) -> None:
+    def _act_on(self, claim: Ref, desired: Desired) -> None:
         body = self.objects[claim]
-        for key, part in self.parts(claim).items():
-            if key not in parts:
+        if desired.fatal is None:
+            self._write_parts(claim, desired)
+            body["status"] = {**desired.status, "conditions": body.get("status", {}).get("conditions", [])}
+        for each in desired.conditions:
+            set_condition(body, self.now, each.type, each.status, each.reason, message=each.message)
+        for each in reconciler.core_conditions(desired):
+            self.mark(body, *each)
+
+    def _write_parts(self, claim: Ref, desired: Desired) -> None:
+        """In Crossplane's order: delete what is no longer wanted, store the references, then apply."""
+        body, observed = self.objects[claim], self.parts(claim)
+        wanted = reconciler.composed(body, observed, desired)
+        for key, part in observed.items():
+            if key not in wanted:
                 self.delete(ref_of(part))
-        wanted = {key: _composed(key, parts[key], body) for key in sorted(parts)}
-        references = [
-            {"apiVersion": m["apiVersion"], "kind": m["kind"], "name": m["metadata"]["name"]}
-            for m in wanted.values()
-        ]
+        references = reconciler.resource_refs(body, wanted)
         if references != body["spec"].get("crossplane", {}).get("resourceRefs", []):
             body["spec"] = {**body["spec"], "crossplane": {"resourceRefs": references}}
             body["metadata"]["generation"] += 1
         for manifest in wanted.values():
             self.apply(manifest)
-        conditions = body.get("status", {}).get("conditions", [])
-        body["status"] = {**status, "conditions": conditions}
-        self.mark(body, "Synced", True, "ReconcileSuccess")
-        self.mark(body, "Ready", ready, "Available" if ready else "Creating")
 
-    def mark(self, body: Object, type_: str, status: bool, reason: str, message: str = "") -> None:
-        """Set a condition that is stamped with the object's generation."""
-        generation = body["metadata"]["generation"]
-        set_condition(body, self.now, type_, status, reason, message=message, observedGeneration=generation)
+    def mark(self, body: Object, type_: str, status: bool | str, reason: str, message: str = "") -> None:
+        """Set a condition at this cluster's time, stamped with the object's generation."""
+        mark(body, self.now, type_, status, reason, message)
 
     def _blank(self) -> Object:
         self._created += 1
         uid = str(uuid.UUID(int=self._created))
         return {"metadata": {"uid": uid, "generation": 0, "creationTimestamp": clock.stamp(self.now)}}
-
-
-def _composed(key: str, manifest: Mapping[str, Any], claim: Object) -> Object:
-    metadata = dict(manifest["metadata"])
-    metadata["namespace"] = claim["metadata"]["namespace"]
-    metadata["annotations"] = {**metadata.get("annotations", {}), names.RESOURCE_KEY: key}
-    owner = {"apiVersion": claim["apiVersion"], "kind": claim["kind"], "controller": True}
-    metadata["ownerReferences"] = [
-        {**owner, "name": claim["metadata"]["name"], "uid": claim["metadata"]["uid"]}
-    ]
-    return {**manifest, "metadata": metadata}

@@ -1,8 +1,8 @@
 """What GCP adds to a resource by itself."""
 
 from function.api import names
-from function.cli.pipeline import Object
 from function.cli.simulation.cluster import copied
+from function.cli.simulation.pipeline import Object
 
 
 def computed(part: Object, token: str) -> Object:

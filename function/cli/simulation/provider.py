@@ -4,10 +4,10 @@ import base64
 
 from function.api import names
 from function.api.reasons import Phase
-from function.cli.pipeline import Object
 from function.cli.progress import track
 from function.cli.simulation import aws, gcp
 from function.cli.simulation.cluster import Cluster, Ref, copied, ref_of, set_condition
+from function.cli.simulation.pipeline import Object
 from function.engine import clock
 
 # By API group, less the service. Each has `computed` and `connection`.

@@ -1,7 +1,6 @@
 """Calls one step of a Composition as Crossplane does: again and again, until what it requires has settled.
 
-`render`, the simulator and the benchmarks share it. It knows neither how a function is reached nor where
-objects are kept.
+It knows neither how a function is reached nor where objects are kept.
 """
 
 import base64
@@ -58,7 +57,7 @@ def first_request(
     for credential in step.get("credentials") or ():
         if reference := credential.get("secretRef"):
             namespace, name = reference["namespace"], reference["name"]
-            if (data := secret_data(namespace, name, lookup)) is None:
+            if (data := _secret_data(namespace, name, lookup)) is None:
                 raise PipelineError(f"its credentials, Secret {namespace}/{name}, are missing")
             request.credentials[credential["name"]].credential_data.data.update(data)
     requirements = step.get("requirements") or {}
@@ -93,13 +92,22 @@ def fatal(response: fnv1.RunFunctionResponse) -> str | None:
     return next((r.message for r in response.results if r.severity == fnv1.SEVERITY_FATAL), None)
 
 
-def state(composite: Object, resources: Mapping[str, Object]) -> fnv1.State:
+def state(composite: Object, resources: Mapping[str, Object], lookup: Lookup = lambda _: ()) -> fnv1.State:
     """Encode a composite and its composed resources, by key, as a request's `observed`."""
     encoded = fnv1.State()
     encoded.composite.resource.update(composite)
     for key, resource in resources.items():
         encoded.resources[key].resource.update(resource)
+        encoded.resources[key].connection_details.update(connection_details(resource, lookup))
     return encoded
+
+
+def connection_details(resource: Object, lookup: Lookup) -> dict[str, bytes]:
+    """Return the data of a composed resource's connection Secret, which Crossplane observes with it."""
+    if not (reference := (resource.get("spec") or {}).get("writeConnectionSecretToRef")):
+        return {}
+    namespace = resource["metadata"].get("namespace") or reference.get("namespace")
+    return _secret_data(namespace, reference.get("name"), lookup) or {}
 
 
 def lookup_in(objects: Iterable[Object]) -> Lookup:
@@ -119,7 +127,7 @@ def matches(selector: fnv1.ResourceSelector, candidate: Object) -> bool:
     return selector.namespace in ("", namespace) and all(labels.get(key) == wanted[key] for key in wanted)
 
 
-def secret_data(namespace: str, name: str, lookup: Lookup) -> dict[str, bytes] | None:
+def _secret_data(namespace: str, name: str, lookup: Lookup) -> dict[str, bytes] | None:
     """Return a Secret's decoded `data`, or None if there is no such Secret."""
     selector = fnv1.ResourceSelector(api_version="v1", kind="Secret", namespace=namespace, match_name=name)
     for secret in lookup(selector):
