@@ -88,7 +88,7 @@ def _first_plans(sources: Sources, cluster: Cluster) -> list[Planned]:
     provider.settle(cluster, "unknown1", "Planning")
     plans = []
     for source in track(sources.claims, "Collecting results"):
-        refusal = ": ".join(filter(None, cluster.stall(source.ref)))
+        refusal = str(cluster.stall(source.ref))
         warnings = [] if refusal else cluster.warnings(source.ref)
         plans.append(Planned(source, refusal, warnings, *map(_packed, _result(cluster, source.ref))))
     return plans

@@ -31,6 +31,6 @@ def check(index: ClaimIndex) -> Iterator[Finding]:
             else:
                 continue  # A team's own annotation, such as holdfast.example.com/contact.
             message = f"{manifest} has the annotation {key}, which Holdfast does not read{hint}"
-            # One that is like no other may be for a newer Holdfast.
+            # Without a near match it may be no typo, but an annotation of a newer Holdfast.
             severity = FindingLevel.error_if(bool(hint))
             yield Finding(Rule.ANNOTATION_UNKNOWN, severity, manifest, message, (*ANNOTATIONS, key))

@@ -27,7 +27,7 @@ def check(index: ClaimIndex) -> Iterator[Finding]:
             others = (
                 each.name for each in tree.declarers if each.kind == declarer.kind and each is not declarer
             )
-            # One that is like no other may well be in another repository.
+            # Without a near match it is probably no typo, but an object of another repository.
             if meant := resemblance.nearest(name, others):
                 message = f'{declarer} depends on {name}, which is not here (did you mean "{meant}"?)'
                 yield Finding(Rule.DEADLOCK, FindingLevel.WARNING, declarer, message, _PATH)

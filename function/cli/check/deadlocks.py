@@ -1,4 +1,4 @@
-"""Whatever waits for something that is applied only after it holds up the very thing it waits for."""
+"""Finds first syncs that never finish: an object needs one that is applied only after it is ready."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The user's own objects that the function reads, where the manifests show them as the cluster will."""
+"""A claim's password Secret or ServiceAccount, if the manifests show it exactly as the cluster will."""
 
 import base64
 import re

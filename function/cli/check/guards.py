@@ -1,4 +1,4 @@
-"""What holds data, or defines what does, must outlive its removal from Git. Previews must not."""
+"""Claims, their namespaces and their definitions need a prune guard. A preview's claims must have none."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -63,7 +63,7 @@ def _unguarded(
         message += f"; Argo CD before 3.4 ignores the guard on {manifest.unit}"
         grave = grave and not on_the_application.prune
     if index.tree.guessed and not manifest.unit.name and manifest.engine is not Engine.HELM:
-        # Guarded for another engine: perhaps the guess is what is wrong.
+        # Only warn if it has another engine's guard, since Holdfast may have guessed the engine wrong.
         guards = (engines.guard(other, manifest.annotations, manifest.labels) for other in Engine)
         grave = grave and not any(map(all, guards))
     key = engines.guard_key(manifest.engine, manifest.annotations)
@@ -103,7 +103,7 @@ def _preview(manifest: Manifest) -> Iterator[Finding]:
 
 
 def _fails_dry_run(index: ClaimIndex, manifest: Manifest) -> bool:
-    """Argo CD tries everything before the first wave, and forgives an unknown kind only for a plain CRD's."""
+    """Argo CD dry-runs all waves first, and fails on an unknown kind unless a plain CRD defines it."""
     if manifest.engine is not Engine.ARGO or manifest.position is None:
         return False
     definition = index.definition_of(manifest)

@@ -24,7 +24,7 @@ def check(index: ClaimIndex) -> Iterator[Finding]:
             for at, choices in _strays(given, section, (*environment_path(config), *path)):
                 word = str(at[-1])
                 problem = Problem(at, f"the provider has no such field{suggest(word, choices)}")
-                # A field that is like no other may be one of a newer provider.
+                # Without a near match it may be no typo, but a field of a newer provider.
                 severity = FindingLevel.error_if(bool(resemblance.nearest(word, choices)))
                 yield Finding(Rule.PROVIDER_FIELD, severity, config, f"{config}: {problem}", at)
 

@@ -24,7 +24,7 @@ _ENVIRONMENTS_OWN = ("environment", "size", "storageGB")
 
 class Trials:
     def __init__(self, index: ClaimIndex) -> None:
-        self._catalog = index
+        self._index = index
         # Why the function would refuse an environment to every claim.
         self.refused: dict[Manifest, str] = {}
         # By config, and by whether the claim's namespace is known.
@@ -43,9 +43,9 @@ class Trials:
     def in_own_environments(self, manifest: Manifest) -> dict[Manifest, Result]:
         """Try a claim in its environment; one that clusters share, in each of theirs."""
         if manifest not in self._results:
-            configs = self._catalog.configs_of(manifest) if _can_be_tried(manifest) else []
+            configs = self._index.configs_of(manifest) if _can_be_tried(manifest) else []
             self._results[manifest] = {
-                config: self._answer(self._case(manifest, self._catalog.claims[manifest], setting))
+                config: self._answer(self._case(manifest, self._index.claims[manifest], setting))
                 for config in configs
                 if (setting := self._settings.get((config, bool(manifest.namespace))))
             }
@@ -53,20 +53,20 @@ class Trials:
 
     def on_every_cloud(self, manifest: Manifest) -> Iterator[Result]:
         """Try a storage claim whose environment is not known."""
-        claim = self._catalog.claims[manifest]
+        claim = self._index.claims[manifest]
         spec = claim.spec.model_dump(by_alias=True, exclude_none=True, exclude_unset=True)
         plain = type(claim.spec).model_validate({k: v for k, v in spec.items() if k not in _ENVIRONMENTS_OWN})
         return (self._answer(TrialInput(_with(claim, spec=plain), each)) for each in settings.made_up())
 
     def _case(self, manifest: Manifest, claim: Claim, setting: Setting) -> TrialInput:
         """Leave out the `access` entries that other findings are about, or they would hide the rest."""
-        given = givens.of(self._catalog, manifest, claim, setting.environment)
+        given = givens.of(self._index, manifest, claim, setting.environment)
         if not isinstance(claim, IdentityClaim):
             return TrialInput(claim, setting, given=given)
         entries, targets = [], []
         for entry in claim.spec.access:
-            if (target := access.granting(self._catalog, manifest, entry)) and _can_be_tried(target):
-                store = self._catalog.claims[target]
+            if (target := access.granting(self._index, manifest, entry)) and _can_be_tried(target):
+                store = self._index.claims[target]
                 metadata = _with(store.metadata, namespace=entry.namespace or claim.namespace)
                 case = TrialInput(_with(store, metadata=metadata), setting)
                 if not self._answer(case).reason:

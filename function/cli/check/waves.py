@@ -1,4 +1,4 @@
-"""What the rules about order share: saying where two objects stand, and how to part them."""
+"""Shared by the rules about sync order: names an object's wave, and suggests the one it should have."""
 
 import json
 from collections.abc import Iterator

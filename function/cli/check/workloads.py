@@ -22,7 +22,7 @@ def check(index: ClaimIndex) -> Iterator[Finding]:
         }
         if not late:
             continue
-        # Moving past the last claim settles the others, so one finding is enough.
+        # Starting after the latest claim also means starting after the others, so report only that one.
         claim = max(late, key=lambda claim: (claim.position or (), tree.order(claim, workload).value))
         need = late[claim]
         uses = f"{waves.place(workload)} uses the {need.kind} {need.name} of {waves.place(claim)}"

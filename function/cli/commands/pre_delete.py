@@ -102,7 +102,7 @@ def command(
 ) -> None:
     """Refuse to uninstall while claims exist; otherwise lift the guards. The Helm chart runs this."""
     api = ApiServer(host, port, credentials)
-    # One group at a time: while there are claims, their parts would only bury them.
+    # Report claims alone if there are any: listing their composed resources too would bury them.
     for wanted in require_empty:
         group, _, resource = wanted.partition("/")
         paths = collections(api, group, resource or "*")

@@ -84,7 +84,7 @@ def command(
 def _failure(
     error: PipelineError, xr: Document, composition: Document, required: list[Document]
 ) -> InputError:
-    """Add the places of the faults, which the function cannot know, to what it said."""
+    """Add the file and line of each fault, which the function cannot know, to its message."""
     faults = list(_faults(xr, composition, required)) if xr.kind in CLAIM_KINDS else []
     return InputError("\n".join([f"{xr.where}: {error}", *faults]))
 

@@ -12,7 +12,7 @@ from function.cli.diff.rehearsal import rehearse
 from function.cli.output import Exit
 from function.cli.repository import clusters, gaps
 from function.cli.repository.claim_index import ClaimIndex
-from function.cli.repository.discovery import Gap
+from function.cli.repository.gaps import Gap
 from function.cli.repository.tree import Tree
 from function.cli.simulation.cluster import Ref
 
@@ -30,7 +30,7 @@ class Comparison:
         return any(change.loses_data for change in self.changes)
 
     def exit_status(self, *, approved: bool) -> Exit:
-        """Nobody can approve what is unseen, so that counts before a loss."""
+        """Do not exit 2 while something is unread: CI lets that status pass once the loss is approved."""
         if self.loses_data and not approved and not self.touched:
             return Exit.LOSES_DATA
         refused = any(change.action is PlanAction.REFUSED for change in self.changes)
@@ -114,7 +114,7 @@ def _targets_change(old: ClusterView, new: ClusterView, ref: Ref) -> bool:
 
 
 def _has_environment(old: ClusterView, new: ClusterView, ref: Ref) -> bool:
-    """An invalid one counts, since it is reported by itself."""
+    """An invalid environment counts as present, since it has a report of its own."""
     configs = ((view, view.config_of(ref)) for view in (old, new) if ref in view.claims)
     return any(config in view.index.environments or config in view.index.invalid for view, config in configs)
 

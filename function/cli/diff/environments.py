@@ -50,7 +50,7 @@ def count_touched(
 
 def _change(old: ClusterView, new: ClusterView, key: Key) -> PlannedChange | None:
     before, after = old.configs.get(key), new.configs.get(key)
-    # One that clusters share does not come or go with this cluster's use of it.
+    # A config in a shared folder is not created or deleted when one cluster starts or stops using it.
     if not after:
         assert before
         return (

@@ -13,7 +13,7 @@ from function.cli.diff import losses
 from function.cli.diff.changes import PartChange, PlanAction
 from function.cli.repository.units import Manifest
 from function.cli.simulation import provider
-from function.cli.simulation.cluster import Cluster, Ref, ref_of
+from function.cli.simulation.cluster import Cluster, Ref, Stall, ref_of
 from function.cli.simulation.direct import DirectCluster
 from function.cli.simulation.pipeline import Object
 from function.cli.sources import Sources
@@ -41,7 +41,7 @@ class _Part(NamedTuple):
 
 @dataclass(frozen=True)
 class _State:
-    stalled: str = ""
+    stall: Stall = field(default_factory=Stall)
     parts: dict[str, _Part] = field(default_factory=dict)
 
 
@@ -73,12 +73,7 @@ def rehearse(
         cluster,
         replace(after_sources, claims=[each for each in after_sources.claims if each.ref not in frozen]),
     )
-    effects = {ref: _effect(before[ref], _state(cluster, ref)) for ref in refs}
-    # The store of a claim that only observed is made up here, and so is what it would lose.
-    return {
-        ref: Effect() if old.observes(ref) and effect.refusal.startswith(_UNCONFIRMED) else effect
-        for ref, effect in effects.items()
-    }
+    return {ref: _effect(before[ref], _state(cluster, ref), observed=old.observes(ref)) for ref in refs}
 
 
 def _cast(view: ClusterView, refs: Collection[Ref]) -> dict[Ref, Manifest]:
@@ -100,7 +95,7 @@ def _settle(cluster: Cluster, sources: Sources) -> None:
 
 
 def _without_foreign(claim: Claim, known: set[Ref]) -> Claim:
-    """Leave out access to other teams' buckets that neither tree has: it would stall for no good reason."""
+    """Drop access to other namespaces' claims that neither tree has, or the identity would stall here."""
     if not isinstance(claim, IdentityClaim):
         return claim
     access = [
@@ -116,7 +111,7 @@ def _state(cluster: Cluster, ref: Ref) -> _State:
     if ref not in cluster.objects:
         return _State()
     parts = {key: _part(part) for key, part in cluster.parts(ref).items()}
-    return _State(": ".join(filter(None, cluster.stall(ref))), parts)
+    return _State(cluster.stall(ref), parts)
 
 
 def _part(part: Object) -> _Part:
@@ -127,12 +122,16 @@ def _part(part: Object) -> _Part:
     )
 
 
-def _effect(before: _State, after: _State) -> Effect:
+def _effect(before: _State, after: _State, *, observed: bool) -> Effect:
+    newly_stalled = bool(after.stall.reason) and after.stall != before.stall
+    if newly_stalled and observed and after.stall.reason in _UNCONFIRMED:
+        # An observed store's real settings are unknown offline, so a hold over simulated ones means nothing.
+        return Effect()
     parts = [
         PartChange(part.fate, part.kind, key) for key, part in before.parts.items() if key not in after.parts
     ]
-    if after.stalled and after.stalled != before.stalled:
-        return Effect(after.stalled, parts)
+    if newly_stalled:
+        return Effect(str(after.stall), parts)
     lost = list(losses.between(*([part.offer for part in each.parts.values()] for each in (before, after))))
     parts += [
         PartChange(PlanAction.UPDATE if key in before.parts else PlanAction.CREATE, part.kind, key)

@@ -1,4 +1,4 @@
-"""Claims that the new tree no longer has: what becomes of their data, and who was meant to inherit it."""
+"""Claims that a change removes: what becomes of their data, and which new claim may be a rename."""
 
 from collections.abc import Hashable, Iterator, Mapping
 
@@ -24,7 +24,7 @@ def leaving(old: ClusterView, new: ClusterView, pruning: Pruning) -> dict[Ref, s
 def predecessors(old: ClusterView, new: ClusterView, gone: Mapping[Ref, str]) -> dict[Ref, Ref]:
     """Return, for each new claim that names the store of an old one, that old one."""
     storage = {ref: claim for ref, claim in old.claims.items() if isinstance(claim, StorageClaim)}
-    # Of several that name one store, it is the one that goes, or else the one that writes.
+    # If several old claims name one store, prefer the removed one, and then the one that manages it.
     ordered = sorted(storage, key=lambda ref: (ref in gone, not old.observes(ref)))
     holders = {_store(storage[ref]): ref for ref in ordered}
     return {

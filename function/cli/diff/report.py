@@ -10,7 +10,7 @@ from function.cli.diff import Comparison
 from function.cli.diff.changes import Edit, PlanAction, PlannedChange
 from function.cli.output import printable, printable_json
 from function.cli.repository import gaps
-from function.cli.repository.discovery import Gap
+from function.cli.repository.gaps import Gap
 
 _GRAVE = (PlanAction.DESTROY, PlanAction.RETAIN, PlanAction.REFUSED)
 

@@ -1,4 +1,4 @@
-"""What can be told of a new or edited claim from the manifests alone, even without its environment."""
+"""Judges a new or edited claim from its manifests alone, since its environment may be elsewhere."""
 
 import operator
 from collections.abc import Iterator
@@ -43,7 +43,7 @@ def written(
         change.edits += edits(_composition(old, ref), _composition(new, ref), "spec.crossplane")
         change.edits += edits(old.manifests[ref].annotations, manifest.annotations, "metadata.annotations")
     if after is None:
-        # One that was invalid already, in just this way, is no part of this change.
+        # Do not blame the change for an invalid claim that it does not edit.
         stale = ref in old.manifests and not change.edits and before is None
         change.refuse(*(() if stale else new.problems(manifest)))
         return change
@@ -98,7 +98,7 @@ def _with_defaults(claim: Claim) -> dict[str, Any]:
 
 
 def _immutables(before: Claim, after: Claim, *, renamed: bool) -> Iterator[str]:
-    """The API server refuses these before the function sees them. After a rename the store itself does."""
+    """Yield edits of immutable fields. The API server refuses them, or after a rename the function does."""
     for name, field in type(after.spec).model_fields.items():
         fixed = field.json_schema_extra == IMMUTABLE and not (renamed and name in _NAMING)
         if fixed and getattr(before.spec, name) != getattr(after.spec, name):
@@ -108,7 +108,7 @@ def _immutables(before: Claim, after: Claim, *, renamed: bool) -> Iterator[str]:
 def _irreversible(
     change: PlannedChange, before: Claim | None, after: StorageClaim, *, observed: bool
 ) -> None:
-    """Only the cluster sees the store, so every new confirmation counts as a loss, whatever it is for."""
+    """Count each new confirmation as a loss: offline, nothing shows what it would confirm in the store."""
     # An annotation that the old tree has too was used up there, unless that claim only observed.
     old = before.metadata.annotations if before and not observed else {}
     given = after.metadata.annotations

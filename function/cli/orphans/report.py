@@ -1,6 +1,11 @@
 """Orphans as a table, or as claims to apply."""
 
+import sys
 from collections.abc import Sequence
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
 from function.api import names
 from function.cli.orphans.adoption import Adoption
@@ -16,9 +21,12 @@ _PREAMBLE = (
 
 def table(adoptions: Sequence[Adoption]) -> str:
     """Return one line for each orphan."""
-    rows = [_HEADINGS, *map(_row, adoptions)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows)
+    orphans = Table(*_HEADINGS, box=None, pad_edge=False)
+    for each in adoptions:
+        orphans.add_row(*map(Text, _row(each)))
+    # No limit on the width, so that no cloud name is wrapped or cut short.
+    lines = Console(width=sys.maxsize).render_lines(orphans, pad=False)
+    return "".join("".join(segment.text for segment in line).rstrip() + "\n" for line in lines)
 
 
 def claims(adoptions: Sequence[Adoption]) -> str:

@@ -13,9 +13,7 @@ from pathlib import Path
 
 from function.cli.output import note
 from function.cli.repository import gaps, locations, starts
-from function.cli.repository.built import Unseen
-from function.cli.repository.clusters import UNNAMED
-from function.cli.repository.discovery import Discovery, Gap, Roles
+from function.cli.repository.discovery import Discovery, Roles
 from function.cli.repository.documents import Document, InputError
 from function.cli.repository.engines import Engine
 from function.cli.repository.programs import Sandbox
@@ -24,7 +22,6 @@ from function.cli.repository.starts import Location
 from function.cli.repository.surroundings import Surroundings
 from function.cli.repository.tools import Tools
 from function.cli.repository.tree import Tree
-from function.cli.repository.units import Unit
 
 
 @dataclass(frozen=True)
@@ -63,7 +60,7 @@ def read_change(
         raise InputError("\n".join([*failures, advice]))
     if failures:
         note("Warning: the old tree cannot be built, so the plan does not show what that part of it loses")
-    # A cluster that only one of the trees tells apart is a cluster in both.
+    # Split both trees into the same clusters, or a claim would seem to move when a cluster is added.
     old.forks = new.forks = old.forks | new.forks
     return old, new
 
@@ -83,11 +80,8 @@ def _tools(options: Options) -> Iterator[Tools]:
 def _read(given: Sequence[Location], options: Options, tools: Tools, before: Roles) -> Tree:
     around = Surroundings(tools, locations.tops(given))
     found, roles = Discovery(around, options.engine, options.namespace, before).run(starts.find(given))
-    for checkout in dict.fromkeys(each.checkout for each in given if not each.is_pipe):
-        for path, commit in checkout.submodules.items():
-            if not any((checkout.root / path).glob("*")):
-                unseen = Unseen(str(path), "a submodule that is not checked out").given(commit)
-                found.gaps.append(Gap(Unit(UNNAMED), unseen))
+    checkouts = dict.fromkeys(each.checkout for each in given if not each.is_pipe)
+    found.gaps += gaps.of_whole_tree(found.manifests, checkouts, roles.urls, before.urls)
     return Tree(found, roles, options.engine)
 
 

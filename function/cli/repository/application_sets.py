@@ -220,7 +220,7 @@ def _guesses(template: dict[str, Any], around: Surroundings) -> list[Parameters]
 
 
 def _finished(template: dict[str, Any], guess: str) -> dict[str, Any]:
-    """Return an Application. The guess names an unknown cluster; other unknowns get their own names."""
+    """Return an Application. An unknown cluster is named by the guess; other unknowns by their names."""
     spec = fields.mapping(template, "spec")
     if _EXPRESSION.search(str([fields.at(spec, "destination", key) for key in ("name", "server")])):
         spec["destination"] = {"name": guess, "namespace": fields.at(spec, "destination", "namespace")}

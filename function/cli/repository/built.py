@@ -20,7 +20,7 @@ class Unseen:
     digest: str = ""
     # It should have been readable, so it is an error even where no change touches it.
     failed: bool = False
-    # What can be seen of it shows a claim, so no mark can say that it has none.
+    # Its readable part has a claim in it, so neither `--no-claims` nor the annotation may excuse it.
     has_claims: bool = False
     # False if it is not worth a line until a change touches it.
     listed: bool = True
@@ -31,7 +31,7 @@ class Unseen:
     may_lack_values: bool = False
 
     def given(self, *inputs: object) -> "Unseen":
-        """Return it as depending on some more inputs."""
+        """Add inputs to the digest, so that a change to any of them counts as touching this."""
         text = json.dumps([self.digest, inputs], sort_keys=True, default=repr)
         return replace(self, digest=hashlib.sha256(text.encode()).hexdigest())
 

@@ -51,7 +51,7 @@ class ClaimIndex:
             if resemblance.is_environment_kind(manifest.kind) or environment_data(manifest) is not None:
                 self._add_environment(manifest, named=manifest.name in ours)
         self.all_configs = [each for same in self.configs.values() for each in same]
-        # What takes claims along when it is deleted: Namespaces and definitions.
+        # Namespaces and definitions: deleting one deletes every claim in it or of its kind.
         self.containers = [
             each for each in tree.manifests if each.group_kind == ("", "Namespace") or any(defined_by(each))
         ]
@@ -96,7 +96,7 @@ class ClaimIndex:
         return found[0] if found and agree else None
 
     def configs_of(self, manifest: Manifest) -> list[Manifest]:
-        """Return the nearest candidates; for a claim that clusters share, those of all the clusters."""
+        """Return the configs that may give a claim its environment: one for each cluster that gets it."""
         if has_unknown(manifest, "metadata", "namespace"):
             return []
         inline = self.configs.get((COMPOSITION[1], composition_of(manifest)))
@@ -104,7 +104,7 @@ class ClaimIndex:
         return self.within_reach(inline or named, manifest)
 
     def within_reach(self, candidates: list[Manifest], manifest: Manifest) -> list[Manifest]:
-        """Return the candidates of the nearest cluster that has any, or of all that share an object."""
+        """Keep the candidates in an object's own cluster; for a shared object, in each that gets it."""
         around = list(clusters.enclosing(manifest.route, self.tree.forks))
         for cluster in around:
             if found := [each for each in candidates if self.tree.cluster_of(each) == cluster]:

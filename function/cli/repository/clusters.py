@@ -1,7 +1,7 @@
 """Tells a repository's clusters apart, so that `logs` in staging is never taken for `logs` in production.
 
 A cluster is a prefix of the routes of its units. It is named by an Application's destination or by a folder
-such as `clusters/prod`. Where two places hold the same claim or environment all the same, each is one more.
+such as `clusters/prod`. Two folders that define the same claim or environment count as two clusters too.
 """
 
 from collections import defaultdict
@@ -25,7 +25,7 @@ def named_by(folders: Sequence[str]) -> str:
 
 
 def forks(manifests: Iterable[Manifest]) -> set[ClusterId]:
-    """Return where the routes to two definitions of one claim or environment part."""
+    """Return the clusters that only a repeated claim or environment reveals: where its routes diverge."""
     routes: dict[Hashable, set[Route]] = defaultdict(set)
     for manifest in manifests:
         if manifest.kind == names.ENVIRONMENT_KIND:

@@ -1,4 +1,8 @@
-"""Finds what would be synced: each start that nothing else includes, and all that its objects declare."""
+"""Finds what would be synced.
+
+That is each kustomization, chart or file that nothing else includes, and all that the Applications and Flux
+objects in it point to.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -6,13 +10,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from function.api import names
 from function.cli.progress import track
 from function.cli.repository import application_sets, argo, flux, units
 from function.cli.repository.built import Built, Unseen
-from function.cli.repository.clusters import UNNAMED
 from function.cli.repository.documents import Document, InputError
 from function.cli.repository.engines import Engine
+from function.cli.repository.gaps import Gap
 from function.cli.repository.starts import Form, Start
 from function.cli.repository.surroundings import Surroundings
 from function.cli.repository.units import DECLARERS, Manifest, Unit
@@ -27,13 +30,6 @@ _BUILDERS: dict[tuple[str, str], Callable[[Unit, Manifest, Surroundings], Built]
     units.FLUX_KUSTOMIZATION: flux.build_kustomization,
     units.HELM_RELEASE: flux.build_release,
 }
-
-
-class Gap(NamedTuple):
-    """Something unseen, and the unit that has it."""
-
-    unit: Unit
-    unseen: Unseen
 
 
 @dataclass
@@ -51,7 +47,7 @@ class Found:
 
 
 class Roles(NamedTuple):
-    """What a reading has decided, and the reading of a later revision must know."""
+    """How a tree was read. The new tree of a comparison is read in the light of the old one's."""
 
     # The keys of the starts that something else included, and of those that were synced by themselves.
     included: frozenset[object] = frozenset()
@@ -61,7 +57,10 @@ class Roles(NamedTuple):
 
 
 class Discovery:
-    """`before` is from the old tree of a comparison: what only that one includes is no longer synced."""
+    """Reads a tree. In a comparison, `before` is how the old tree was read.
+
+    Without it, a base that has lost its last user would be taken for one that is synced by itself.
+    """
 
     def __init__(self, around: Surroundings, engine: Engine | None, namespace: str, before: Roles) -> None:
         self._around, self._engine, self._namespace, self._before = around, engine, namespace, before
@@ -73,12 +72,7 @@ class Discovery:
             self._units = 0
             found, roles = self._reading(starts)
             if self._around.learn(found.manifests):
-                urls = self._around.own_urls
-                for url in sorted(urls - self._before.urls) if self._before.urls - urls else ():
-                    reason = "another URL than before, read as if it were this repository"
-                    found.gaps.append(Gap(Unit(UNNAMED), Unseen(url, reason, listed=False)))
-                found.gaps += filter(None, map(_embedded_claims, found.manifests))
-                return found, roles._replace(urls=urls)
+                return found, roles._replace(urls=self._around.own_urls)
         raise InputError(
             f"Flux's sources and variables still change each other after {MAX_READINGS} readings"
         )
@@ -197,24 +191,6 @@ class Discovery:
             engine,
             Engine.FLUX if engine is Engine.HELM else None,
         )
-
-
-def _embedded_claims(manifest: Manifest) -> Gap | None:
-    """Find an object that has some other controller make claims, as a ResourceSet does."""
-    spec = manifest.document.get("spec")
-    # A Composition's claims belong to its composites, and a declarer's are read where they are built.
-    if manifest.kind == "Composition" or manifest.group_kind in DECLARERS or not _has_claim(spec):
-        return None
-    unseen = Unseen(f"{manifest.kind}/{manifest.name}", "claims that another controller makes")
-    return Gap(manifest.unit, unseen.given(spec))
-
-
-def _has_claim(value: object) -> bool:
-    if isinstance(value, dict):
-        return (value.get("apiVersion") == names.API_VERSION and "spec" in value) or _has_claim(
-            [*value.values()]
-        )
-    return isinstance(value, list) and any(map(_has_claim, value))
 
 
 def _likely_includer(start: Start) -> tuple[object, ...]:

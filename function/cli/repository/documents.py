@@ -1,6 +1,5 @@
 """Kubernetes objects from one file or text, each with the place where it was written."""
 
-import json
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import yaml
 
 from function.cli.repository import fields
 from function.cli.repository.yaml_stream import Place, YamlError, parse
@@ -161,12 +161,21 @@ def read_bytes(path: str, file: str) -> bytes:
     return data
 
 
+class _Decoder(yaml.reader.Reader):
+    """PyYAML's reader of bytes, which knows UTF-8 and UTF-16 as kubectl does."""
+
+    def check_printable(self, data: str) -> None:
+        """Leave control characters to the parser, which knows the document that they are in."""
+
+
 def decode(data: bytes, file: str) -> str:
     try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data[: error.start].count(b"\n") + 1
+        # The reader keeps a byte order mark, and ends its buffer with a NUL.
+        text: str = _Decoder(data).buffer[:-1].removeprefix("\ufeff")
+    except yaml.reader.ReaderError as error:
+        line = data[: error.position].count(b"\n") + 1
         raise InputError("not UTF-8 text; save the file as UTF-8", file, line) from None
+    return text
 
 
 def _documents(text: str, file: str, only_objects: bool) -> Iterator[Document]:

@@ -83,7 +83,7 @@ def build_release(unit: Unit, declarer: Manifest, around: Surroundings) -> Built
             )
             built = Built(patched.documents, built.unseen + patched.unseen, built.used)
     built.documents = [_with_metadata(each, spec) for each in built.documents]
-    # Under a chart that is unseen anyway, its hidden values count as part of it.
+    # If the chart was not fetched either, report the chart alone, not its unreadable values too.
     built.unseen = [each.given(hidden) for each in built.unseen] or hidden
     return built
 

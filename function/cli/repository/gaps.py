@@ -1,14 +1,43 @@
-"""What to say of the things that could not be seen, and when they stop a command."""
+"""What a cluster gets but Holdfast could not read: how it is reported, and when it stops a command."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from function.api import names
 from function.cli.repository import remote
-from function.cli.repository.discovery import Gap
-from function.cli.repository.units import APPLICATION_SET
+from function.cli.repository.built import Unseen
+from function.cli.repository.checkout import Checkout
+from function.cli.repository.clusters import UNNAMED
+from function.cli.repository.units import APPLICATION_SET, DECLARERS, Manifest, Unit
 
 NO_CLAIMS = f"{names.GROUP}/no-claims"
+
+
+class Gap(NamedTuple):
+    """Something that could not be read, and the unit of sync that it belongs to."""
+
+    unit: Unit
+    unseen: Unseen
+
+
+def of_whole_tree(
+    manifests: Iterable[Manifest],
+    checkouts: Iterable[Checkout],
+    urls: frozenset[str],
+    old_urls: frozenset[str],
+) -> Iterator[Gap]:
+    """Yield the gaps that no build reports. The URLs are each tree's names for its own repository."""
+    for url in sorted(urls - old_urls) if old_urls - urls else ():
+        reason = "another URL than before, read as if it were this repository"
+        yield Gap(Unit(UNNAMED), Unseen(url, reason, listed=False))
+    yield from filter(None, map(_embedded_claims, manifests))
+    for checkout in checkouts:
+        for path, commit in checkout.submodules.items():
+            if not any((checkout.root / path).glob("*")):
+                yield Gap(
+                    Unit(UNNAMED), Unseen(str(path), "a submodule that is not checked out").given(commit)
+                )
 
 
 def unmarked(gaps: Iterable[Gap], no_claims: Sequence[str]) -> list[Gap]:
@@ -59,6 +88,24 @@ def remedy(gap: Gap) -> str:
     if gap.unit.declarer:
         ways.append(f'first merge the annotation {NO_CLAIMS}: "true" by itself')
     return ", or ".join(ways)
+
+
+def _embedded_claims(manifest: Manifest) -> Gap | None:
+    """Find an object that has some other controller make claims, as a ResourceSet does."""
+    spec = manifest.document.get("spec")
+    # A Composition's claims belong to its composites, and a declarer's are read where they are built.
+    if manifest.kind == "Composition" or manifest.group_kind in DECLARERS or not _has_claim(spec):
+        return None
+    unseen = Unseen(f"{manifest.kind}/{manifest.name}", "claims that another controller makes")
+    return Gap(manifest.unit, unseen.given(spec))
+
+
+def _has_claim(value: object) -> bool:
+    if isinstance(value, dict):
+        return (value.get("apiVersion") == names.API_VERSION and "spec" in value) or _has_claim(
+            [*value.values()]
+        )
+    return isinstance(value, list) and any(map(_has_claim, value))
 
 
 def _identity(gap: Gap) -> tuple[str, ...]:

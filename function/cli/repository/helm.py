@@ -84,7 +84,7 @@ def build_remote(tools: Tools, repository: str, name: str, version: str, release
 
 
 def unrendered(chart: Unseen, release: Release) -> Unseen:
-    """Return a chart that is not at hand as depending on its values, where many charts take whole objects."""
+    """Report a chart that was not fetched. Its values are searched for claims: many charts take objects."""
     inputs = release.inputs()
     return replace(chart.given(inputs), has_claims=shows_claims(inputs))
 

@@ -1,6 +1,5 @@
 """Files that need no build. A folder may hold anything, but a broken manifest could hide a claim."""
 
-import json
 import mmap
 import re
 from pathlib import Path
@@ -36,7 +35,7 @@ def read(checkout: Checkout, path: Path) -> Built:
         return Built(unseen=[outside(checkout, path)])
     except TemplateError as error:
         unseen = Unseen(address, f"line {error.line} is a template, not YAML", has_claims=shows_claims(text))
-        # Only a template of something that matters can be touched.
+        # Changing a template matters only if it may hold a claim or say where some are.
         return Built(unseen=[unseen.given(text)] if _matters(text) else [], used={real})
     except InputError as error:
         if path.suffix.lower() == ".json" and text and not _matters(text):
@@ -56,7 +55,8 @@ def _text(checkout: Checkout, path: Path) -> str:
             if not re.search(_MATTERS.encode(), content):
                 return ""
     data = checkout.read(path)
-    glance = data.decode(json.detect_encoding(data), "replace")
+    # Without its NUL bytes, UTF-16 shows the same ASCII words as UTF-8.
+    glance = data.replace(b"\0", b"").decode(errors="replace")
     large_json = path.suffix.lower() == ".json" and len(data) > _LARGE_JSON
     if not MANIFEST.search(glance) or (large_json and not _matters(glance)):
         return ""

@@ -124,7 +124,7 @@ class Start:
 
 
 def _excused(built: Built, *, has_variants: bool) -> Built:
-    """Where nothing declares how to build it, what fails for want of values is unseen, and no error.
+    """If no Application or HelmRelease gives values, report a build that lacks them as unseen, not failed.
 
     One that shows a claim stays an error, unless it is a chart that is also built with other values.
     """

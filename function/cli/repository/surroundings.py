@@ -32,7 +32,7 @@ class RepoFolder(NamedTuple):
     url: str
     revision: str
     path: str
-    # It is this one whatever its URL.
+    # Treat it as the repository being read, whatever its URL.
     is_own: bool = False
 
     @property
@@ -46,7 +46,7 @@ class RepoFolder(NamedTuple):
 
 @dataclass
 class Surroundings:
-    """Answers from the last reading of the whole tree, since what one unit needs may come from any other."""
+    """Looks objects up in the previous pass over the tree, since any unit may build what another needs."""
 
     tools: Tools
     tops: Sequence[Top]
@@ -121,7 +121,7 @@ class Surroundings:
         return Top(fetched, fetched.root) if fetched else None
 
     def _own(self, source: RepoFolder) -> Top | None:
-        """Tell by the remotes or, if the tree names none of them, as in a fork, by the folders here."""
+        """Recognise this repository by its Git remotes. In a fork none matches, so go by its folders."""
         url, whole = _canonical(source.url), source.relative == "."
         having = (top for top in self.tops if _has(top, source.relative))
         top = None if whole else next(having, None)

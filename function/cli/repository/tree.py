@@ -15,7 +15,7 @@ from function.cli.repository.units import CRD, XRD, Manifest, Unit
 
 
 class Order(Enum):
-    """How one manifest stands to another."""
+    """When one object is ready, compared with when another is applied."""
 
     BEFORE = auto()
     TOGETHER = auto()
@@ -58,7 +58,7 @@ class Tree:
         return Order.TOGETHER if self._awaited(second, first.unit) is None else Order.AFTER
 
     def sure_of(self, first: Manifest, second: Manifest) -> bool:
-        """Tell whether `order` is certain, and not just what is left for want of knowing better."""
+        """Tell whether the manifests prove `order`. If it rests on a guess, a finding is only a warning."""
         unit = first.unit
         if unit is not second.unit:
             # Kustomizations that know nothing of each other may be on different clusters.

@@ -28,6 +28,16 @@ class Ref(NamedTuple):
     name: str
 
 
+class Stall(NamedTuple):
+    """Why a claim is stalled. Both are empty if it is not."""
+
+    reason: str = ""
+    message: str = ""
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, self))
+
+
 def ref_of(body: Object) -> Ref:
     """Return an object's identity."""
     metadata = body["metadata"]
@@ -129,11 +139,11 @@ class Cluster:
         by_key = {part["metadata"]["annotations"][names.RESOURCE_KEY]: part for part in found if part}
         return {key: by_key[key] for key in sorted(by_key)}
 
-    def stall(self, claim: Ref) -> tuple[str, str]:
-        """Return the reason and the message with which a claim is stalled; both are empty if it is not."""
+    def stall(self, claim: Ref) -> Stall:
+        """Return a claim's Stalled condition."""
         conditions = self.objects[claim]["status"]["conditions"]
         stalled = (each for each in conditions if (each["type"], each["status"]) == ("Stalled", "True"))
-        return next(((each["reason"], each["message"]) for each in stalled), ("", ""))
+        return next((Stall(each["reason"], each["message"]) for each in stalled), Stall())
 
     def lookup(self, selector: fnv1.ResourceSelector) -> Iterable[Object]:
         """Answer a requirement."""

@@ -1,127 +1,43 @@
-"""Builds a kustomization with the real kustomize.
-
-Left to itself, kustomize fetches any URL and enters any folder that a kustomization names. So it gets copies:
-each kustomization in a folder of its own, with every reference checked and replaced by a numbered name.
-"""
+"""Copies a kustomization and every file that it names into one folder, on which kustomize then runs."""
 
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from function.cli import yaml_text
-from function.cli.repository import fields, helm, origins, remote
-from function.cli.repository.built import Built, Unseen, shows_claims
+from function.cli.repository import fields, origins, remote
+from function.cli.repository.built import Built, Unseen
 from function.cli.repository.checkout import Checkout, Text
-from function.cli.repository.documents import Document, InputError, TemplateError, loads
+from function.cli.repository.documents import Document, InputError, loads
+from function.cli.repository.kustomize import charts
+from function.cli.repository.kustomize.kustomization import (
+    FILE_FIELDS,
+    PLUGINS,
+    RESOURCES,
+    Body,
+    changed,
+    file_in,
+    replaced,
+    spelled,
+)
 from function.cli.repository.programs import ProgramError
 from function.cli.repository.tools import Tools
 
-FILES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 MAX_COPIES = 50_000
 
-# Every field of a kustomization, or of a built-in plug-in's settings, that names a file. `*` is each item.
-_RESOURCES = ("resources", "bases", "components")
-_PLUGINS = ("generators", "transformers", "validators")
-_FILE_FIELDS = (
-    *("crds.*", "configurations.*", "openapi.path", "replacements.*.path"),
-    *("patches.*.path", "patchesJson6902.*.path", "patchesStrategicMerge.*"),
-    *(
-        f"{each}Generator.*.{name}"
-        for each in ("configMap", "secret")
-        for name in ("files.*", "envs.*", "env")
-    ),
-    *("path", "paths.*", "targetFilePath", "files.*", "envs.*", "env"),
-)
-_OTHER_FIELDS = (
-    *("helmCharts", "helmGlobals", "helmChartInflationGenerator", "buildMetadata", "apiVersion", "kind"),
-    *("namespace", "namePrefix", "nameSuffix", "commonAnnotations", "commonLabels", "images"),
-)
-# Go reads a field in any letter case, so `Resources` must not slip by.
-_SPELLING = {
-    word.casefold(): word
-    for path in (*_RESOURCES, *_PLUGINS, *_FILE_FIELDS, *_OTHER_FIELDS)
-    for word in path.split(".")
-}
 # Not a List, whose items would go unchecked, nor the generator that runs Helm.
 _BUILT_IN = re.compile(r"(?!Helm)\w+(Transformer|Generator)")
 _MAY_BE_INLINE = ("patchesStrategicMerge.*", "paths.*")
 _ORIGIN = "config.kubernetes.io/origin"
 _COPY = re.compile(r"""[^\s'"]*_([0-9]+)_""")
 
-Body = dict[str, Any]
-
-
-def file_in(checkout: Checkout, folder: Path) -> Path | None:
-    return next((folder / name for name in FILES if checkout.is_file(folder / name)), None)
-
-
-def existing(checkout: Checkout, folder: Path, components: Any) -> list[str]:
-    """Leave out the components that are missing, as both engines can be told to."""
-    return [each for each in map(str, fields.items(components)) if checkout.is_folder(folder / each)]
-
-
-def is_component(checkout: Checkout, folder: Path) -> bool:
-    with suppress(InputError):
-        file = file_in(checkout, folder)
-        return bool(file and _spelled(checkout.text(file).mapping()).get("kind") == "Component")
-    return False
-
-
-def build(
-    tools: Tools,
-    checkout: Checkout,
-    folder: Path,
-    changes: Mapping[str, Any] = {},
-    listing: Sequence[Path] = (),
-) -> Built:
-    """Build a folder with an engine's changes to its kustomization. Without one, it is `listing`."""
-
-    def copy(stage: _Stage) -> str:
-        own = file_in(checkout, folder)
-        text = checkout.text(own) if own else Text(checkout.name(folder), "")
-        resources = {} if own else {"resources": [str(path.relative_to(folder)) for path in listing]}
-        return stage.kustomization(checkout, folder, text, {**resources, **changes}, _Chain())
-
-    return _build(tools, checkout.address(folder), checkout.name(folder), copy)
-
-
-def patch(tools: Tools, documents: Sequence[Document], by: Text, body: Body) -> Built:
-    """Apply a kustomization that has no resources of its own to some objects."""
-
-    def copy(stage: _Stage) -> str:
-        # It belongs to no repository, so a path in it must name no file.
-        nowhere = tools.scratch / "nowhere"
-        return stage.kustomization(Checkout(nowhere), nowhere, by, body, _Chain(), documents)
-
-    return _build(tools, by.file, by.file, copy)
-
-
-def _build(tools: Tools, address: str, name: str, copy: Callable[["_Stage"], str]) -> Built:
-    stage = _Stage(tools)
-    try:
-        stage.built.documents = stage.run(copy(stage))
-    except InputError as error:
-        # A patch or a replacement may have been meant for the base that is missing.
-        excused = stage.lacks_base and isinstance(error, ProgramError)
-        files = list(stage.files.values())
-        unseen = Unseen(
-            address,
-            f"{name}: {error.message}",
-            failed=not excused,
-            has_claims=shows_claims(files),
-            may_lack_values=isinstance(error, TemplateError),
-        )
-        stage.built.unseen.append(unseen.given(files))
-    return stage.built
-
 
 @dataclass(frozen=True)
-class _Chain:
+class Chain:
     """The kustomizations that include this one, and so may patch its objects."""
 
     folders: tuple[Path, ...] = ()
@@ -135,12 +51,12 @@ class _Chain:
 @dataclass
 class _Copy:
     name: str
-    chain: _Chain
+    chain: Chain
     documents: Callable[[], list[Document]] = list
 
 
 @dataclass
-class _Stage:
+class Stage:
     """The copies that one run of kustomize gets."""
 
     tools: Tools
@@ -155,7 +71,7 @@ class _Stage:
         folder: Path,
         text: Text,
         changes: Mapping[str, Any],
-        above: _Chain,
+        above: Chain,
         given: Sequence[Document] = (),
     ) -> str:
         """Copy a kustomization and all that it names, and return the copy's folder."""
@@ -163,22 +79,22 @@ class _Stage:
         if folder in above.folders:
             raise InputError("includes itself", text.file)
         self.built.used.add(folder)
-        chain = _Chain((*above.folders, folder), (*above.patches, [text]))
+        chain = Chain((*above.folders, folder), (*above.patches, [text]))
         place = _Place(self, checkout, folder, self.reserve(_Copy(checkout.name(folder), chain)), chain)
-        body = _spelled(text.mapping())
+        body = spelled(text.mapping())
         for key, value in changes.items():
-            body[key] = _changed(body.get(key), value)
+            body[key] = changed(body.get(key), value)
 
         first_unseen = len(self.built.unseen)
-        for key in _RESOURCES:
+        for key in RESOURCES:
             first_component = len(self.copies)
             if isinstance(body.get(key), list):
                 body[key] = [copy for each in body[key] if (copy := place.resource(each)) is not None]
         objects = [*given, *place.charts(body, text)]
         if objects or not body.get("resources"):
             body["resources"] = [*fields.items(body, "resources"), *map(place.object, objects)]
-        settings = {key: value for key, value in body.items() if key not in _RESOURCES}
-        for key in _PLUGINS:
+        settings = {key: value for key, value in body.items() if key not in RESOURCES}
+        for key in PLUGINS:
             if isinstance(body.get(key), list):
                 body[key] = [place.plugins(each) for each in body[key]]
         body = place.with_files(body)
@@ -224,11 +140,11 @@ class _Stage:
 class _Place:
     """One kustomization, while what it names is copied."""
 
-    stage: _Stage
+    stage: Stage
     checkout: Checkout
     folder: Path
     to: str
-    chain: _Chain
+    chain: Chain
 
     def resource(self, reference: Any) -> Any:
         """Return the name of the copy of a file or a base; None for a remote one that is not fetched."""
@@ -253,26 +169,9 @@ class _Place:
         return self._store(document.file, _yaml(document.body).encode(), lambda: [document])
 
     def charts(self, body: Body, text: Text) -> Iterator[Document]:
-        """Render `helmCharts` here, since kustomize would let Helm pull them."""
-        home = self.folder / (fields.text(body.pop("helmGlobals", None), "chartHome") or "charts")
-        if "helmChartInflationGenerator" in body:
-            raise InputError("helmChartInflationGenerator is not read; write helmCharts instead", text.file)
-        for entry in fields.items(body.pop("helmCharts", None)):
-            name, repository = fields.text(entry, "name"), fields.text(entry, "repo")
-            namespace = fields.text(entry, "namespace") or fields.text(body, "namespace")
-            release = helm.Release(fields.text(entry, "releaseName") or "release-name", namespace, text.file)
-            merge = fields.text(entry, "valuesMerge")
-            if (file := fields.text(entry, "valuesFile")) and merge != "replace":
-                release.values.append(self._text(file))
-            release.add_values(fields.at(entry, "valuesInline"))
-            if merge == "merge":
-                release.values.reverse()
-            release.values += map(self._text, map(str, fields.items(entry, "additionalValuesFiles")))
-            if repository:
-                version = str(fields.at(entry, "version") or "")
-                built = helm.build_remote(self.stage.tools, repository, name, version, release)
-            else:
-                built = helm.build(self.stage.tools, self.checkout, home / name, release)
+        for built in charts.take_from(
+            body, text.file, self.stage.tools, self.checkout, self.folder, self._text
+        ):
             self.stage.lacks_base |= bool(built.unseen)
             self.stage.built.add(Built(unseen=built.unseen, used=built.used))
             yield from built.documents
@@ -284,7 +183,7 @@ class _Place:
             settings = Text(self.chain.patches[-1][0].file, reference).values()
         elif not remote.is_remote(reference) and self.checkout.is_folder(self.folder / reference):
             # Built apart, since a patch could give the settings a path that nobody has checked.
-            inner = _Stage(self.stage.tools, self.stage.built)
+            inner = Stage(self.stage.tools, self.stage.built)
             base = _Place(inner, self.checkout, self.folder, "", self.chain)._base(
                 self.checkout, self.folder / reference
             )
@@ -292,7 +191,7 @@ class _Place:
         else:
             settings = self._text(reference).values()
         copies = []
-        for each in (_spelled(fields.mapping(each)) for each in settings):
+        for each in (spelled(fields.mapping(each)) for each in settings):
             if each.get("apiVersion") == "builtin" and _BUILT_IN.fullmatch(fields.text(each, "kind")):
                 copies.append(_yaml(self.with_files(each)))
                 self.chain.patches[-1].append(Text(self.chain.patches[-1][0].file, json.dumps(each)))
@@ -303,8 +202,8 @@ class _Place:
         return self._store(reference, "".join(copies).encode())
 
     def with_files(self, body: Body) -> Body:
-        for path in _FILE_FIELDS:
-            body = _replaced(body, path.split("."), partial(self._file, field=path))
+        for path in FILE_FIELDS:
+            body = replaced(body, path.split("."), partial(self._file, field=path))
         return body
 
     def _file(self, reference: str, field: str) -> str:
@@ -364,28 +263,8 @@ def _written(name: str, content: bytes) -> list[Document]:
         return []
 
 
-def _spelled(body: Body) -> Body:
-    return {_SPELLING.get(key.casefold(), key): value for key, value in body.items()}
-
-
-def _changed(own: Any, change: Any) -> Any:
-    if isinstance(own, list) and isinstance(change, list):
-        return own + change
-    return own | change if isinstance(own, dict) and isinstance(change, dict) else change
-
-
-def _replaced(value: Any, path: Sequence[str], by: Callable[[str], str]) -> Any:
-    if not path:
-        return by(value) if isinstance(value, str) else value
-    if path[0] == "*":
-        return [_replaced(each, path[1:], by) for each in value] if isinstance(value, list) else value
-    if isinstance(value, dict) and path[0] in (value := _spelled(value)):
-        return {**value, path[0]: _replaced(value[path[0]], path[1:], by)}
-    return value
-
-
 def _forgiving(body: Body, content_of: Callable[[str], bytes]) -> Body:
-    """Let patches find nothing, since their object may be in what is unseen. Only one with a target may."""
+    """Give every patch a `target`. Without one, kustomize fails if the object is in an unread base."""
     patches = []
     merges = [
         {"path" if _COPY.fullmatch(str(each)) else "patch": each}
