@@ -2,7 +2,8 @@
 
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
-from function import fn, wire
+from function import fn
+from function.server import wire
 
 
 def with_input(request: bytes, step_input: dict | None) -> bytes:

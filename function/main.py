@@ -11,7 +11,7 @@ import click
 
 # Loaded on demand, so that the server starts without the offline commands and their libraries.
 COMMANDS = {
-    "serve": "function.serve",
+    "serve": "function.server.serve",
     "plan": "function.cli.commands.plan",
     "render": "function.cli.commands.render",
     "check": "function.cli.commands.check",

@@ -4,9 +4,9 @@ from collections import defaultdict
 from typing import Any
 
 from function.api import names
-from function.clouds import CLOUDS
-from function.clouds.gcp.grants import ROLES
-from function.engine.blueprint import Lifecycle
+from function.kinds.identity.gcp.grants import ROLES
+from function.kinds.registry import CLOUDS
+from function.resources.lifecycle import Lifecycle
 from package import providers
 
 # Stores that no claim composes, but that people write by hand in place of one: service, kind, plural and

@@ -7,9 +7,9 @@ from typing import Any
 import yaml
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from function.api.claims import CLAIM_KINDS, StorageClaim
+from function.api.claims import StorageClaim
 from function.api.environment import Environment
-from function.clouds import CLOUDS
+from function.kinds.registry import CLAIM_KINDS, CLOUDS
 from package import admission, guards, providers, yaml_files
 
 CHART = Path(__file__).resolve().parent / "chart"

@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from function.api.claims import CLAIM_KINDS, StorageClaim
+from function.api.claims import StorageClaim
+from function.kinds.registry import CLAIM_KINDS
 
 CLAIMS = 'namespace=~"$namespace", owner=~"$owner"'
 PARTS = 'namespace=~"$namespace", lifecycle!=""'

@@ -3,8 +3,9 @@
 import json
 from pathlib import Path
 
-from function.api import manifests, names
-from function.api.claims import CLAIM_KINDS
+from function.api import names
+from function.kinds import manifests
+from function.kinds.registry import CLAIM_KINDS
 from package import chart_files, gitops_files, guards, reference, state_metrics, yaml_files
 from package.dashboard import dashboard
 

@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from function.api import names
-from function.api.claims import CLAIM_KINDS
+from function.kinds.registry import CLAIM_KINDS
 from package.yaml_files import Shared, document, notice
 
 PACKAGE = Path(__file__).resolve().parent

@@ -5,8 +5,9 @@ The chart renders them from its catalogue, and package/guards has them for an in
 
 from typing import Any
 
-from function.api import manifests, names
-from function.api.claims import CLAIM_KINDS
+from function.api import names
+from function.kinds import manifests
+from function.kinds.registry import CLAIM_KINDS
 from package import providers, yaml_files
 
 PACKAGES = "pkg.crossplane.io/v1"

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from function.clouds import CLOUDS
-from function.engine.blueprint import Form, Kind
+from function.kinds.registry import REGISTRY
+from function.resources.types import Form, ResourceType
 
 # The services whose providers `providers.<cloud>.install` brings without being asked. Never add one: an
 # upgrade would then install a package that a user's mirror lacks, or a second copy of one that they
@@ -15,29 +15,31 @@ DEFAULT_SERVICES = {
 }
 
 
-def managed(cloud: str) -> list[Kind]:
+def managed(cloud: str) -> list[ResourceType]:
     """Return the types of managed resource that any claim composes on a cloud."""
-    return sorted((each for each in CLOUDS[cloud].KINDS if each.form is Form.MANAGED), key=definition_name)
+    return sorted(
+        (each for each in REGISTRY.types_on(cloud) if each.form is Form.MANAGED), key=definition_name
+    )
 
 
-def services(types: Iterable[Kind]) -> list[str]:
+def services(types: Iterable[ResourceType]) -> list[str]:
     """Return the services of these types, each of which has a provider package."""
     return sorted({service(each).partition(".")[0] for each in types})
 
 
-def service(type_: Kind) -> str:
+def service(type_: ResourceType) -> str:
     """Return the part of the API group that both scopes of a type share, such as `s3.aws`."""
     if found := re.fullmatch(r"(\w+\.\w+)\.m\.upbound\.io/\w+", type_.api_version):
         return found[1]
     raise ValueError(f"the chart can install and police only upjet providers, not {type_.api_version}")
 
 
-def plural(type_: Kind) -> str:
+def plural(type_: ResourceType) -> str:
     """Return a type's resource name."""
     singular = type_.kind.lower()
     return singular if singular.endswith("s") else f"{singular}s".replace("policys", "policies")
 
 
-def definition_name(type_: Kind) -> str:
+def definition_name(type_: ResourceType) -> str:
     """Return the name of a type's CRD."""
     return f"{plural(type_)}.{type_.api_version.partition('/')[0]}"

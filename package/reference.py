@@ -4,11 +4,12 @@ import json
 from collections.abc import Collection, Iterator
 
 from function.api import names
-from function.api.claims import CLAIM_KINDS, Spec, StorageClaim, StorageSpec
+from function.api.claims import Spec, StorageClaim, StorageSpec
 from function.api.environment import Environment, Input
-from function.api.manifests import claim_schema
 from function.api.schema import RULES, UNCHANGED, Schema, structural
 from function.api.status import Status
+from function.kinds.manifests import claim_schema
+from function.kinds.registry import CLAIM_KINDS
 
 _CLAIMS = """\
 # Claims

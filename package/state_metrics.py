@@ -3,11 +3,10 @@
 from typing import Any, get_args
 
 from function.api import names
-from function.api.claims import CLAIM_KINDS
 from function.api.reasons import Phase
 from function.api.status import OnDelete
-from function.clouds import CATALOG
-from function.engine.blueprint import Form
+from function.kinds.registry import CLAIM_KINDS, REGISTRY
+from function.resources.types import Form
 from package.yaml_files import Shared, document, notice
 
 _USAGE = """\
@@ -89,7 +88,7 @@ _PART_METRICS = [
 def configuration() -> str:
     """Return kube-state-metrics.yaml."""
     claims = [(names.API_VERSION, kind) for kind in CLAIM_KINDS]
-    parts = sorted(gvk for gvk, each in CATALOG.kinds.items() if each.form is Form.MANAGED)
+    parts = sorted(gvk for gvk, each in REGISTRY.resource_types.items() if each.form is Form.MANAGED)
     resources = [
         *_resources("claim", claims, _CLAIM_LABELS, _CLAIM_METRICS),
         *_resources("part", parts, _PART_LABELS, _PART_METRICS),

@@ -11,7 +11,8 @@ import yaml
 from cel_expr_python import cel
 from jsonschema import Draft7Validator, ValidationError, validators
 
-from function.api import manifests, names
+from function.api import names
+from function.kinds import manifests
 from tests.shared import shared
 
 # The CRDs take any list, but crossplane-runtime refuses all but these, and then blocks deletion too.

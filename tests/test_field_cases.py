@@ -6,10 +6,10 @@ engines and deletion guards in tests/gitops and tests/cluster.
 
 import pytest
 
-from function import wire
 from function.api import names
 from function.cli.simulation.cluster import ref_of
-from function.engine.paths import dig
+from function.objects.paths import dig
+from function.server import wire
 from tests import crds
 from tests.world import CLOUDS, World, armed, bucket, cache, database, identity, use
 from tests.world.cloud import address, kind_of

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from function.api import limits, names
 from function.api.aws import Aws
 from function.api.base import Model, Tags, Text
-from function.api.cloud import Cloud, Globs
+from function.api.cloud import Cloud, Globs, matches
 from function.api.errors import validate
 from function.api.gcp import Gcp
 
@@ -56,6 +56,10 @@ class Environment(Model):
     def cloud(self) -> Cloud:
         """The one cloud section."""
         return self._clouds()[0]
+
+    def admits(self, namespace: str) -> bool:
+        """Say whether a namespace's claims may use this environment."""
+        return matches(namespace, self.namespaces)
 
     def _clouds(self) -> list[Cloud]:
         return [section for section in (self.aws, self.gcp) if section]

@@ -28,7 +28,7 @@ DIGEST = f"{GROUP}/digest"
 ARMED = f"{GROUP}/armed"  # <namespace>/<name> of the claim that allowed the deletion
 EPHEMERAL = f"{GROUP}/ephemeral"  # lets a hold, which may have no environment, recognise a preview
 SERVES = f"{GROUP}/serves"  # the key prefixes of the entries that share this grant
-NOTES = f"{GROUP}/notes"  # JSON; see engine/notes.py
+NOTES = f"{GROUP}/notes"  # JSON; see objects/notes.py
 
 RESOURCE_KEY = "crossplane.io/composition-resource-name"
 EXTERNAL_NAME = "crossplane.io/external-name"
@@ -45,7 +45,7 @@ OWNERSHIP_TAGS = (TAG_OWNER_ID, TAG_ENVIRONMENT, TAG_NAMESPACE, TAG_KIND, TAG_CL
 # Only where it differs from the claim's name: without it nobody could write the adopting claim.
 TAG_STORAGE_NAME = "holdfast-storage-name"
 
-# What a store says of itself. These tags outlive the claim; see engine/record.py.
+# What a store says of itself. These tags outlive the claim; see claims/store/record.py.
 TAG_CREATED_BY = "holdfast-created-by"
 TAG_RESTORED_FROM = "holdfast-restored-from"
 TAG_CONFIRMED = "holdfast-confirmed"
@@ -61,3 +61,5 @@ STORAGE_PREFIX = "hf"
 
 # The start of the key of a storage claim's Secret.
 BINDING_KEY = "binding/"
+# The key of the Secret from which the provider reads a password.
+PASSWORD_KEY = "password"

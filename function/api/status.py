@@ -9,6 +9,11 @@ OnDelete = Literal["Retain", "Delete"]
 Origin = Literal["Created", "Adopted", "Imported", "Restored"]
 PhaseName = Literal["Provisioning", "Updating", "Ready", "Retrying", "Stalled"]
 
+# The states of a part besides the phases.
+WITHHELD = "Withheld"
+DELETING = "Deleting"
+COMPLETED = "Completed"
+
 
 class Lenient(BaseModel):
     """Ignores unknown fields, so that a status stored by a newer release still opens after a rollback."""

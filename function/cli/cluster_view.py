@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from function.api import names
 from function.api.claims import Claim
 from function.api.environment import Environment
-from function.cli.repository.claim_index import ClaimIndex, fresh_scope, is_claim
+from function.cli.repository.claim_index import ClaimIndex, fresh_context, is_claim
 from function.cli.repository.clusters import ClusterId
 from function.cli.repository.configs import ENVIRONMENT, step_input
 from function.cli.repository.documents import InputError
@@ -36,7 +36,7 @@ class ClusterView:
 
     def observes(self, ref: Ref) -> bool:
         """Tell whether the cluster has a claim, and that claim writes nothing to its store."""
-        return ref in self.claims and fresh_scope(self.claims[ref], self.environment_of(ref)).observing
+        return ref in self.claims and fresh_context(self.claims[ref], self.environment_of(ref)).observing
 
     def problems(self, manifest: Manifest) -> list[str]:
         error = self.index.invalid.get(manifest)

@@ -6,14 +6,15 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
-from function.api import manifests, names
-from function.api.claims import CLAIM_KINDS
+from function.api import names
 from function.api.errors import suggest
 from function.cli.output import note
 from function.cli.repository import load
 from function.cli.repository.documents import STDIN, Document, InputError
 from function.cli.simulation.pipeline import Object
 from function.cli.simulation.render import uid_of
+from function.kinds import manifests
+from function.kinds.registry import CLAIM_KINDS
 
 _Name = Annotated[str, Field(min_length=1)]
 

@@ -1,1 +1,1 @@
-"""Facts about other people's resource types."""
+"""Facts about resource types: what holds data, what guards it, and what cannot be taken back."""

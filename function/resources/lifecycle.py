@@ -1,11 +1,24 @@
-"""Which managed resources hold data, by the service in their API group.
+"""The lifecycle of every managed resource, by the service in its API group. Claims and the gate read it.
 
 The table is model-labelled, and a test compares its AWS part with cfn-lint's stateful resources.
 Data includes what data cannot be read without, such as keys, and containers that take their contents along.
+Settings are listed only for the services that claims use.
 """
 
+from enum import StrEnum
+
+
+class Lifecycle(StrEnum):
+    """What happens to a part when its claim is deleted."""
+
+    DATA = "data"  # retained, unless armed
+    SETTING = "setting"  # never deleted; it goes with its parent in the cloud
+    STATELESS = "stateless"  # deleted
+    PROBE = "probe"  # another store, which is only looked at
+
+
 # For each provider and service, the kinds that hold data. Its other kinds hold none.
-_TABLE = {
+_DATA = {
     "aws": {
         "backup": "Vault",
         "cloudformation": "Stack StackSet",
@@ -18,7 +31,7 @@ _TABLE = {
         "ecr": "Repository",
         "efs": "FileSystem",
         "eks": "Cluster",
-        "elasticache": "Cluster ReplicationGroup GlobalReplicationGroup ServerlessCache",
+        "elasticache": "Cluster ReplicationGroup GlobalReplicationGroup ServerlessCache User UserGroup",
         "elasticsearch": "Domain",
         "emr": "Cluster",
         "fsx": "Backup FileSystem LustreFileSystem OntapFileSystem OntapStorageVirtualMachine "
@@ -78,12 +91,33 @@ _TABLE = {
     "sql": {"postgresql": "Database Schema", "mysql": "Database", "mssql": "Database"},
     "helm": {"helm": ""},
 }
+# The kinds that guard data or lie inside a store, and that the cloud deletes together with it.
+_SETTINGS = {
+    "aws": {
+        "s3": "BucketLifecycleConfiguration BucketOwnershipControls BucketPolicy BucketPublicAccessBlock "
+        "BucketServerSideEncryptionConfiguration BucketVersioning",
+    },
+    "gcp": {"sql": "Database User"},
+}
+
+
+def lifecycle_of(group: str, kind: str) -> Lifecycle | None:
+    """Return None for a service that the table does not know."""
+    if (data := holds_data(group, kind)) is None:
+        return None
+    if _is_listed(_SETTINGS, group, kind):
+        return Lifecycle.SETTING
+    return Lifecycle.DATA if data else Lifecycle.STATELESS
 
 
 def holds_data(group: str, kind: str) -> bool | None:
     """Return None for a service that the table does not know."""
+    return _is_listed(_DATA, group, kind)
+
+
+def _is_listed(table: dict[str, dict[str, str]], group: str, kind: str) -> bool | None:
     words = [word for word in group.split(".") if word != "m"][:-2]
-    kinds = _TABLE.get(words[-1], {}).get(words[0]) if words else None
+    kinds = table.get(words[-1], {}).get(words[0]) if words else None
     return None if kinds is None else kind in kinds.split()
 
 

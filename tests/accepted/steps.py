@@ -1,22 +1,23 @@
 """What a new claim would send, without a cluster."""
 
-from function.api.claims import parse_claim
+from dataclasses import replace
+
 from function.api.environment import parse_environment
-from function.cli.repository.claim_index import fresh_scope
+from function.cli.repository.claim_index import fresh_context
 from function.cli.simulation.provider import secret
-from function.clouds import CATALOG
-from function.engine.observed import Observed
+from function.kinds.registry import REGISTRY, parse_claim
+from function.objects.observed import Observed
 from tests.world import environment
 
 
 def first_sent(cloud, manifest, **section):
     """Return the fields with which a claim's store is created."""
     claim = parse_claim(manifest)
-    scope = fresh_scope(claim, parse_environment(environment(cloud, **{cloud: section})["data"]))
+    context = fresh_context(claim, parse_environment(environment(cloud, **{cloud: section})["data"]))
     if ref := getattr(claim.spec, "password_secret_ref", None):
         login = Observed(secret(claim.namespace, ref.name, {ref.key: "s3cret-pass-of-20-ch"}))
-        scope.referred = dict.fromkeys(scope.referred, login)
-    parts = {part.key: part for wave in CATALOG.describe(scope).waves for part in wave}
+        context = replace(context, referred=dict.fromkeys(context.referred, login))
+    parts = {part.key: part for wave in REGISTRY.describe(context).waves for part in wave}
     return parts[claim.noun].fields
 
 

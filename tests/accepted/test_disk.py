@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from function.clouds.aws import instance
-from function.engine.blueprint import HoldError
+from function.claims.blueprint import HoldError
+from function.kinds.database.aws import instance
 from tests.accepted import oracles
 from tests.accepted.steps import first_sent, sized
 from tests.day_two.checked import CheckedWorld

@@ -2,7 +2,7 @@
 
 import pytest
 
-from function.engine.paths import dig
+from function.objects.paths import dig
 from tests.accepted import oracles
 from tests.accepted.steps import first_sent
 from tests.world import cache, database

@@ -7,8 +7,8 @@ import pytest
 
 from function.api.environment import parse_environment
 from function.api.errors import InvalidError
+from function.claims.blueprint import HoldError
 from function.clouds.aws import offers
-from function.engine.blueprint import HoldError
 from tests.accepted import oracles
 from tests.accepted.steps import first_sent
 from tests.ceiling.support import ceiling

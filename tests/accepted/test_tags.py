@@ -3,7 +3,7 @@
 import pytest
 
 from function.api.aws import Aws
-from function.engine.paths import dig
+from function.objects.paths import dig
 from tests.day_two.checked import CheckedWorld
 from tests.day_two.steps import tags
 from tests.keeping.steps import resumed

@@ -3,8 +3,8 @@
 import pytest
 
 from function.api import names
+from function.claims.blueprint import HoldError
 from function.clouds.aws import offers
-from function.engine.blueprint import HoldError
 from tests.accepted import oracles
 from tests.accepted.oracles import numbers
 from tests.accepted.steps import first_sent

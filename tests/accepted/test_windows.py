@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from function.clouds.aws import windows
+from function.kinds.database.aws import windows
 from tests.accepted import oracles
 from tests.accepted.steps import first_sent, sized
 from tests.day_two.checked import CheckedWorld

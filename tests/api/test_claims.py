@@ -2,8 +2,8 @@
 
 import pytest
 
-from function.api.claims import parse_claim
 from function.api.errors import InvalidError
+from function.kinds.registry import parse_claim
 from tests import crds
 from tests.world import bucket, cache, database, identity, use
 

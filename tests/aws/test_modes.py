@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from function import wire
 from function.api import names
-from function.clouds import aws
+from function.kinds.registry import REGISTRY
+from function.server import wire
 from tests import crds
 from tests.world import World, armed, bucket, cache, database, identity, use
 from tests.world.claims import KEY_ARN
@@ -86,7 +86,7 @@ def test_the_modes_emit_every_kind_that_aws_has():
     worlds = [ValidatingWorld(**MODES[mode][0]) for mode in ("IRSA", "Pod Identity")]
     worlds[0].up(*SHOP)
     worlds[1].up(identity())
-    assert {kind.type for kind in aws.KINDS} <= worlds[0].kinds | worlds[1].kinds
+    assert {kind.gvk for kind in REGISTRY.types_on("aws")} <= worlds[0].kinds | worlds[1].kinds
 
 
 @pytest.mark.parametrize("management", ["Observe", "Full"])
@@ -101,10 +101,10 @@ def test_an_import_is_valid_though_it_leaves_out_what_only_creation_needs(make, 
     assert world.up(make(importName=name, management=management)).ready
 
 
-@pytest.mark.parametrize("kind", aws.KINDS, ids=lambda kind: kind.kind)
+@pytest.mark.parametrize("kind", REGISTRY.types_on("aws"), ids=lambda kind: kind.kind)
 def test_every_field_that_a_kind_names_is_in_its_crd(kind):
     """A misspelt one would be read as absent on both sides, and so would guard nothing."""
-    root = crds.schema(*kind.type)["properties"]
+    root = crds.schema(*kind.gvk)["properties"]
     asked = root["spec"]["properties"]["forProvider"]["properties"]
     shown = root["status"]["properties"]["atProvider"]["properties"]
     assert {*kind.location, *kind.immutable, *kind.resets, *kind.guards, kind.name_field} - {

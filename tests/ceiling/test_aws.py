@@ -6,7 +6,6 @@ import re
 
 import pytest
 
-from function.clouds.aws.grants import ACTIONS
 from tests.ceiling.support import ADMINISTRATOR, allows, ceiling, listed, run
 from tests.world import World, bucket, cache, database, environment, identity, use
 from tests.world.claims import KEY_ARN
@@ -54,7 +53,7 @@ def test_the_boundary_passes_every_grant_that_holdfast_makes(parts):
                 assert allows(boundary, action, resource, dict(zip(equals, values, strict=True))), statement
                 seen.add(action)
 
-    assert seen == {"sqs:SendMessage", *itertools.chain(*ACTIONS.values())}
+    assert seen == {action for each in boundary["Statement"] for action in each["Action"]}, "and no other"
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,15 @@ import re
 
 import pytest
 
-from function.cli.ceiling.gcp import GRANTORS
-from function.clouds.gcp.grants import ROLES
+from function.kinds.identity.gcp.grants import ROLES
 from tests.ceiling.support import ceiling, run
 from tests.world import World, bucket, cache, database, environment, identity, use
 
+GRANTORS = {
+    "ProjectIAMMember": "roles/resourcemanager.projectIamAdmin",
+    "ServiceAccountIAMMember": "roles/iam.serviceAccountAdmin",
+    "BucketIAMMember": "roles/storage.admin",
+}
 STANDBY = "projects/shop-prod/roles/holdfastStandby"
 LIMIT = re.compile(r'api\.getAttribute\("iam\.googleapis\.com/modifiedGrantsByRole", \[\]\)\.hasOnly\((.*)\)')
 

@@ -6,7 +6,7 @@ import textwrap
 import pytest
 import yaml
 
-from function.api.claims import CLAIM_KINDS
+from function.kinds.registry import CLAIM_KINDS
 from tests.check.trees import CLAIMS, found, run
 from tests.shared import ROOT
 from tests.test_manual import PAGES

@@ -4,13 +4,13 @@ import pytest
 import yaml
 
 from function.api import names
-from function.api.claims import parse_claim
 from function.cli import planning
 from function.cli.repository.documents import Document
 from function.cli.simulation import provider
 from function.cli.simulation.cluster import Cluster
 from function.cli.simulation.direct import DirectCluster
 from function.cli.sources import Source, Sources
+from function.kinds.registry import parse_claim
 from tests.shared import ROOT
 
 ENVIRONMENTS = {"aws": "examples/shop/environment.yaml", "gcp": "examples/gcp/environment.yaml"}

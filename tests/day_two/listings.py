@@ -6,8 +6,8 @@ from click.testing import CliRunner
 
 from function.api import names
 from function.cli.repository.documents import loads
-from function.engine.paths import dig
 from function.main import cli
+from function.objects.paths import dig
 from tests.world.cloud import kind_of
 
 _ELASTICACHE = "arn:aws:elasticache:{region}:111122223333:"

@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 from function.api import names
-from function.engine.paths import dig, put
+from function.objects.paths import dig, put
 from tests.world import World
 from tests.world.cloud import kind_of
 

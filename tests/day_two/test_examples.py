@@ -7,7 +7,7 @@ import pytest
 
 from function.api import names
 from function.cli.repository import load
-from function.engine.paths import dig
+from function.objects.paths import dig
 from tests import crds
 from tests.day_two import listings
 from tests.day_two.steps import can_write, cloud_name, grants, hand_over, legacy, policies

@@ -6,8 +6,9 @@ import json
 import pytest
 
 from function.api import names
-from function.engine import ownership, slots
-from function.engine.paths import dig
+from function.claims.stages import slots
+from function.claims.store import ownership
+from function.objects.paths import dig
 from tests.day_two.steps import GRACE, grants, hand_over, imported, legacy, policies, store, tags
 from tests.world import armed, bucket, cache, database, identity, use
 from tests.world.cloud import kind_of
@@ -27,7 +28,7 @@ def test_an_import_waits_for_its_tag_and_then_serves_without_a_write(world, stor
 
 
 def test_twin_without_the_observing_default_an_import_rewrites_the_store(world, storage, monkeypatch):
-    monkeypatch.setattr("function.engine.writers.told_to_observe", lambda *_: False)
+    monkeypatch.setattr("function.claims.store.writers.told_to_observe", lambda *_: False)
 
     assert tags(imported(world, storage))["owner"] == "payments"
 
@@ -81,7 +82,7 @@ def test_an_import_of_a_name_that_does_not_exist_creates_nothing(world, storage,
 
 
 def test_twin_if_an_import_could_create_a_typo_would_be_an_empty_green_store(world, monkeypatch):
-    monkeypatch.setattr("function.engine.scope.Scope.must_exist", False)
+    monkeypatch.setattr("function.claims.context.Scope.must_exist", False)
 
     assert world.add(bucket(importName="typo", management="Full")).settle().ready
 
@@ -227,7 +228,7 @@ def test_nobody_can_import_an_untagged_store(world, storage):
 
 
 def test_twin_without_the_owner_tag_another_team_reads_the_bucket(world, monkeypatch):
-    monkeypatch.setattr("function.engine.scope.ownership", lambda *_, **__: ownership.Ownership.OURS)
+    monkeypatch.setattr("function.claims.context.ownership", lambda *_, **__: ownership.Ownership.OURS)
     legacy(world, bucket())
 
     claim = world.add(bucket(namespace="blog", importName="legacy"))

@@ -6,7 +6,7 @@ import pytest
 
 from function.api import names
 from function.cli.orphans import adoption
-from function.engine.paths import dig
+from function.objects.paths import dig
 from tests import crds
 from tests.day_two import listings
 from tests.day_two.listings import aws_entry, listed, printed_claims

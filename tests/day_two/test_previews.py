@@ -2,7 +2,8 @@
 
 import pytest
 
-from function.engine import naming, render, retention
+from function.claims import naming
+from function.claims.stages import permits, render
 from tests.day_two.steps import GRACE, cloud_name, grants, imported, policies, tags
 from tests.world import bucket, database, environment, identity, use
 
@@ -33,14 +34,14 @@ def test_a_preview_deleted_at_any_step_of_its_bring_up_leaves_nothing(world, sto
 
 
 def test_twin_armed_in_steps_like_any_claim_it_leaks(world, monkeypatch):
-    monkeypatch.setattr(retention, "_store_permit", _in_steps(retention._store_permit))
+    monkeypatch.setattr(permits, "_store_permit", _in_steps(permits._store_permit))
 
     assert "Bucket" in _leaks_at_each_step(world, bucket)
 
 
 def _in_steps(store_permit):
-    def permit(slot, scope, *, armed, **others):
-        return store_permit(slot, scope, armed=armed and bool(slot.entry and slot.entry.owned), **others)
+    def permit(slot, context, *, armed, **others):
+        return store_permit(slot, context, armed=armed and bool(slot.entry and slot.entry.owned), **others)
 
     return permit
 
@@ -104,7 +105,7 @@ def test_a_preview_whose_store_is_deleted_before_its_claim_leaves_nothing(world,
 
 
 def test_twin_if_a_terminating_preview_lost_delete_it_would_leak(world, monkeypatch):
-    monkeypatch.setattr(retention, "can_be_destroyed", lambda kind, observed: False)
+    monkeypatch.setattr(permits, "can_be_destroyed", lambda kind, observed: False)
 
     assert "Bucket" in _part_goes_first(world, held=False)
 

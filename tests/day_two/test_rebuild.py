@@ -70,7 +70,7 @@ def test_a_standby_reads_a_store_but_cannot_change_or_destroy_it(world, storage)
 
 
 def test_twin_without_observing_the_standby_destroys_it(world, storage, monkeypatch):
-    monkeypatch.setattr("function.engine.writers.told_to_observe", lambda *_: False)
+    monkeypatch.setattr("function.claims.store.writers.told_to_observe", lambda *_: False)
 
     assert not _delete_on_a_standby(world, storage)[1]
 

@@ -5,9 +5,10 @@ import json
 
 import pytest
 
-from function.clouds.aws import instance as rds
-from function.engine import judge, naming
-from function.engine.scope import Scope
+from function.claims import naming
+from function.claims.context import Context
+from function.kinds.database.aws import instance as rds
+from function.rules import judge
 from tests.day_two.steps import GRACE, cloud_name, store
 from tests.world import armed, database
 
@@ -106,7 +107,7 @@ def test_one_commit_moves_the_secret_to_the_copy_and_neither_claim_stalls(world,
 
 
 def test_twin_without_grace_for_a_handover_the_move_shows_stalled(world, monkeypatch):
-    monkeypatch.setattr(judge, "_is_handover", lambda slot, scope: False)
+    monkeypatch.setattr(judge, "_is_handover", lambda slot, context: False)
 
     assert "Stalled" in _move(world, ("new", "old"))[2]
 
@@ -132,11 +133,11 @@ def test_another_team_cannot_name_the_source(world):
 
 
 def test_twin_if_the_source_were_not_bound_to_the_namespace_they_could(world, monkeypatch):
-    def unbound(scope, name, length):
-        owner = naming.identify(scope.environment, "shop", "DatabaseClaim", name)
+    def unbound(context, name, length):
+        owner = naming.identify(context.environment, "shop", "DatabaseClaim", name)
         return naming.store_name("shop", name, owner, length)
 
-    monkeypatch.setattr(Scope, "sibling_name", unbound)
+    monkeypatch.setattr(Context, "sibling_name", unbound)
 
     assert _restore_by_another_team(world)
 

@@ -2,8 +2,9 @@
 
 import pytest
 
-from function.clouds.common import access
-from function.engine.readiness import REVERT_SECONDS
+from function.api.rights import EVERY_RIGHT
+from function.kinds.identity import access
+from function.rules.readiness import REVERT_SECONDS
 from tests.day_two.steps import GRACE, can_write, cloud_name, grants
 from tests.world import bucket, cache, database, environment, identity, use
 from tests.world.world import InUseError
@@ -50,7 +51,7 @@ def test_another_team_gets_nothing_without_consent_and_cannot_pin_the_claim(worl
 
 
 def test_twin_without_consent_any_namespace_reads_the_bucket(world, monkeypatch):
-    monkeypatch.setattr(access, "shared_level", lambda found, namespace: "ReadWrite")
+    monkeypatch.setattr(access, "shared_rights", lambda *_: EVERY_RIGHT)
     name = cloud_name(world.up(bucket()))
 
     world.up(borrower("ReadWrite"))
@@ -100,7 +101,7 @@ def test_withdrawing_consent_revokes_at_once_and_frees_the_bucket(world, edit):
 
 
 def test_twin_if_a_refused_entry_kept_its_grants_withdrawing_would_do_nothing(world, monkeypatch):
-    monkeypatch.setattr("function.engine.consent.Consent.revoke", lambda *_: None)
+    monkeypatch.setattr("function.claims.consent.Consent.revoke", lambda *_: None)
 
     assert grants(world, cloud_name(_withdraw(world, shareWith=None)[0]))
 

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from function.engine import readiness, waves
-from function.engine.blueprint import Form
-from function.engine.slots import Slot
+from function.resources.types import Form
+from function.rules import readiness, waves
+from function.rules.slot import Slot
 from tests.day_two.steps import cloud_name
 from tests.world import bucket, identity, use
 

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from function.engine import readiness
-from function.engine.paths import dig
+from function.objects.paths import dig
+from function.rules import readiness
 from tests.day_two.steps import store
 from tests.world import armed, database
 

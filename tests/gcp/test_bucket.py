@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from function.api import names
-from function.clouds.gcp import bucket as storage
-from function.engine import retention
-from function.engine.irreversible import EXPIRY, OLD_VERSIONS
+from function.claims.stages import permits
+from function.kinds.bucket import gcp as storage
+from function.resources.irreversible import EXPIRY, OLD_VERSIONS
 from tests.day_two.steps import imported
 from tests.gcp.steps import KEY, left_behind, members
 from tests.world import bucket, identity, use
@@ -113,8 +113,8 @@ def test_a_shorter_one_does(world):
 
 
 def test_twin_written_to_before_it_is_read_the_bucket_takes_it_unconfirmed(world, monkeypatch):
-    decide = retention._store_permit
-    monkeypatch.setattr(retention, "_store_permit", lambda *a, **k: replace(decide(*a, **k), unread=False))
+    decide = permits._store_permit
+    monkeypatch.setattr(permits, "_store_permit", lambda *a, **k: replace(decide(*a, **k), unread=False))
 
     assert _object_deleted_by_hand(world, days=1).ready
 
@@ -155,8 +155,8 @@ def test_a_strangers_bucket_with_our_labels_is_never_written_to_output_or_grante
 
 
 def test_twin_going_by_the_label_alone_hands_it_to_the_application(world, monkeypatch):
-    for module in ("scope", "ownership"):
-        monkeypatch.setattr(f"function.engine.{module}.is_elsewhere", lambda *_: False)
+    for module in ("context", "store.ownership"):
+        monkeypatch.setattr(f"function.claims.{module}.is_elsewhere", lambda *_: False)
 
     assert _squatted(world).ready
     assert "roles/storage.objectUser" in dict(members(world))
@@ -202,7 +202,7 @@ def test_an_import_keeps_what_no_claim_can_state(world):
 
 
 def test_twin_merely_left_out_those_settings_are_reset(world, monkeypatch):
-    monkeypatch.setattr("function.engine.compose.keeping", lambda part, *_: part)
+    monkeypatch.setattr("function.claims.compose.keeping", lambda part, *_: part)
 
     assert _taken_over(world)[1]["cors"] is None
 

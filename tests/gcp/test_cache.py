@@ -5,14 +5,14 @@ from dataclasses import replace
 import pytest
 
 from function.api import names
+from function.claims.stages import render
 from function.cli.simulation.cluster import Ref
-from function.engine import render
-from function.engine.ownership import Ownership
+from function.rules.policies import Ownership
 from tests.day_two.steps import imported
 from tests.gcp.steps import KEY, NETWORK, left_behind, public_text
 from tests.world import cache
 
-AUTH = "cloud-auth-string"
+AUTH = "cloud-attribute.auth_string"
 
 
 def secrets(world):
@@ -87,9 +87,9 @@ def test_the_credentials_of_somebody_elses_instance_are_never_even_published(wor
 def test_twin_asked_for_from_the_start_they_land_in_the_namespace(world, monkeypatch):
     spec = render._spec
 
-    def eager(slot, part, permit, scope):
-        as_ours = spec(slot, part, replace(permit, ownership=Ownership.OURS), scope)
-        return as_ours | spec(slot, part, permit, scope)
+    def eager(slot, part, permit, context):
+        as_ours = spec(slot, part, replace(permit, ownership=Ownership.OURS), context)
+        return as_ours | spec(slot, part, permit, context)
 
     monkeypatch.setattr(render, "_spec", eager)
 

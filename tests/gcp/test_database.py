@@ -2,9 +2,9 @@
 
 import pytest
 
-from function.clouds.gcp import instance
-from function.engine import retention
-from function.engine.paths import dig
+from function.claims.stages import permits
+from function.kinds.database.gcp import instance
+from function.objects.paths import dig
 from tests import crds
 from tests.day_two.steps import GRACE, hand_over, legacy
 from tests.gcp.steps import KEY, NETWORK, left_behind, public_text
@@ -65,7 +65,7 @@ def test_with_iam_login_the_secret_has_no_user_and_no_password(world):
         "port": "5432",
         "database": "app",
         "connectionName": f"shop-prod:europe-west1:{claim.status['outputs']['instance']}",
-        "ca.crt": "cloud-authority\n",
+        "ca.crt": "cloud-serverCACertificateCert",
         "uri": "postgresql://cloud:5432/app?sslmode=require",
     }
     assert "authority" not in public_text(claim)
@@ -123,7 +123,7 @@ def test_a_database_that_is_dropped_from_its_instance_does_not_come_back_empty(w
 
 
 def test_twin_treated_like_any_other_setting_it_does_and_the_claim_is_green(world, monkeypatch):
-    monkeypatch.setattr(retention, "_may_create_setting", lambda *_: True)
+    monkeypatch.setattr(permits, "_may_create_setting", lambda *_: True)
 
     assert _dropped_by_hand(world).ready
 
@@ -295,7 +295,7 @@ def _fields(schema, path=""):
 
 @pytest.mark.parametrize("field", instance._NOT_CLAIMED)
 def test_whatever_the_provider_shows_of_a_kept_setting_can_be_sent_back(field):
-    root = crds.schema(*instance.INSTANCE.type)
+    root = crds.schema(*instance.INSTANCE.gvk)
     shown, asked = (
         dig(root, "properties." + f"{where}.settings.{field}".replace(".", ".properties."))
         for where in ("status.atProvider", "spec.forProvider")

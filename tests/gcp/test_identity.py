@@ -5,9 +5,9 @@ import json
 import pytest
 
 from function.api import names
-from function.clouds.gcp import grants
-from function.clouds.gcp import identity as accounts
-from function.engine import waves
+from function.kinds.identity.gcp import blueprint as accounts
+from function.kinds.identity.gcp import grants
+from function.rules import waves
 from tests.day_two.steps import hand_over
 from tests.gcp.steps import members
 from tests.world import bucket, cache, database, identity, use
@@ -263,7 +263,7 @@ def test_a_store_that_passes_to_another_claim_keeps_its_one_member(world):
 
 
 def test_twin_with_a_member_for_each_entry_removing_one_revokes_what_the_other_holds(world, monkeypatch):
-    monkeypatch.setattr(grants, "_once", lambda member, scope: member)
+    monkeypatch.setattr(grants, "_once", lambda member, context: member)
 
     assert _store_passed_to_another_claim(world)[1]
 

@@ -6,11 +6,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from function.api import names
-from function.api.claims import parse_claim
 from function.api.environment import parse_environment
-from function.cli.repository.claim_index import fresh_scope
-from function.clouds import CATALOG
+from function.cli.repository.claim_index import fresh_context
 from function.clouds.gcp.labels import labels, spelled
+from function.kinds.registry import REGISTRY, parse_claim
 from tests.world import bucket, cache, database, environment, identity, use
 
 seeded = settings(max_examples=50, derandomize=True, database=None, deadline=None)
@@ -38,13 +37,13 @@ tags = st.lists(
 ).map(dict)
 
 
-def scope_of(manifest, **data):
+def context_of(manifest, **data):
     config = parse_environment(environment("gcp", **data)["data"])
-    return fresh_scope(parse_claim(manifest), config)
+    return fresh_context(parse_claim(manifest), config)
 
 
 def first_part(manifest, **data):
-    return next(wave[0] for wave in CATALOG.describe(scope_of(manifest, **data)).waves if wave)
+    return next(wave[0] for wave in REGISTRY.describe(context_of(manifest, **data)).waves if wave)
 
 
 @seeded
@@ -68,13 +67,13 @@ def test_every_store_name_is_one_that_its_service_accepts(namespace, name, proje
 @given(namespaces, claim_names, projects, joined(["a", "Ж", "語", "a b"]))
 @example("n" * 63, "c" * 63, "p" * 30, "語" * 63)
 def test_every_account_fits_iam_and_postgres(namespace, name, project, owner):
-    scope = scope_of(identity(name=name, namespace=namespace, owner=owner), gcp={"project": project})
+    context = context_of(identity(name=name, namespace=namespace, owner=owner), gcp={"project": project})
 
-    blueprint = CATALOG.describe(scope)
+    blueprint = REGISTRY.describe(context)
 
     [account] = blueprint.waves[0]
     assert re.fullmatch(r"[a-z][a-z0-9-]{4,28}[a-z0-9]", account.cloud_name)
-    assert account.cloud_name.endswith(scope.owner_id[:16]), "fewer digits could be searched for"
+    assert account.cloud_name.endswith(context.owner_id[:16]), "fewer digits could be searched for"
     assert len(blueprint.outputs["databaseUser"]) <= 63
     assert len(account.fields["displayName"].encode()) <= 100
     assert len(account.fields["description"].encode()) <= 256
@@ -93,19 +92,19 @@ def test_a_bucket_whose_name_had_to_be_respelled_can_still_be_granted(world):
 @example({"cost_center": "mine", "cost.center": "mine"}, {"Cost Center": "4711"})
 @example({"holdfast.owner-id": "x", "holdfast owner id": "x", "goog-terraform-provisioned": "x"}, {})
 def test_every_tag_becomes_a_valid_label_and_none_overrides_one_with_more_authority(mine, theirs):
-    scope = scope_of(bucket("a.b", storageName="data", tags=mine), tags=theirs)
+    context = context_of(bucket("a.b", storageName="data", tags=mine), tags=theirs)
 
-    converted = labels(scope)
+    converted = labels(context)
 
-    assert len(converted) == len(scope.tags) <= 62, (
+    assert len(converted) == len(context.tags) <= 62, (
         "the provider and a restore each add one, and 64 are allowed"
     )
     for key, value in converted.items():
         assert re.fullmatch(r"(?!goog)[a-z][a-z0-9_-]{0,62}", key)
         assert re.fullmatch(r"[a-z0-9_-]{0,63}", value)
-    assert labels(scope_of(bucket("a.b", storageName="data"), tags=theirs)).items() <= converted.items()
+    assert labels(context_of(bucket("a.b", storageName="data"), tags=theirs)).items() <= converted.items()
     assert {key: value for key, value in converted.items() if re.match("holdfast-|owner$", key)} == {
-        names.TAG_OWNER_ID: scope.owner_id,
+        names.TAG_OWNER_ID: context.owner_id,
         names.TAG_ENVIRONMENT: "prod",
         names.TAG_NAMESPACE: "shop",
         names.TAG_KIND: "bucketclaim",

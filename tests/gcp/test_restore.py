@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from function.api import names
-from function.clouds.gcp import instance
-from function.engine import retention
-from function.engine.paths import dig
+from function.claims.stages import permits
+from function.kinds.database.gcp import instance
+from function.objects.paths import dig
 from tests.day_two.steps import tags
 from tests.gcp.steps import KEY
 from tests.world import database
@@ -103,7 +103,7 @@ def test_a_finished_restore_is_never_asked_for_again(world, accident):
 
 
 def test_twin_simply_stating_the_backup_asks_for_it_over_live_data(world, monkeypatch):
-    def stated(part, restore, source, scope):
+    def stated(part, restore, source, context):
         request = {"backupRunId": int(restore.snapshot), "instanceId": source}
         return replace(part, fields={**part.fields, "restoreBackupContext": request})
 
@@ -133,7 +133,7 @@ def test_a_copy_under_the_wrong_database_name_stalls(world):
 
 
 def test_twin_free_to_create_it_the_application_gets_an_empty_one(world, monkeypatch):
-    monkeypatch.setattr(retention, "_may_create_setting", lambda *_: True)
+    monkeypatch.setattr(permits, "_may_create_setting", lambda *_: True)
 
     assert _without_the_database_name(world).secret["database"] == "app"
 
@@ -173,6 +173,6 @@ def test_a_claim_without_the_restore_does_not_get_the_empty_instance(world):
 
 def test_twin_unchecked_it_is_green_and_empty(world, monkeypatch):
     _left_empty_by_a_failed_restore(world)
-    monkeypatch.setattr("function.clouds.gcp.database.awaits_backup", lambda *_: False)
+    monkeypatch.setattr("function.kinds.database.gcp.blueprint.awaits_backup", lambda *_: False)
 
     assert world.add(database("copy")).settle().ready

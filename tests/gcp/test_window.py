@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from function.api import names
-from function.clouds.common.window import Span
-from function.engine.paths import dig
+from function.kinds.database.window import Span
+from function.objects.paths import dig
 from tests.world import database
 
 OPENS = datetime(2027, 1, 17, 3, tzinfo=UTC).timestamp()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from function.api import manifests
+from function.kinds import manifests
 from tests.gitops.engines import argo, flux
 
 

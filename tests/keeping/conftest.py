@@ -1,6 +1,6 @@
 import pytest
 
-from function.engine import compose
+from function.claims import compose
 from tests.day_two.checked import CheckedWorld
 from tests.world import CLOUDS
 

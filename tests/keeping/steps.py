@@ -3,7 +3,7 @@
 import copy
 
 from function.cli.simulation.cluster import ref_of
-from function.engine.paths import dig, put
+from function.objects.paths import dig, put
 from tests.day_two.checked import CheckedWorld
 from tests.day_two.steps import hand_over, key_of, tags
 from tests.promises.steps import asked_for

@@ -7,9 +7,9 @@ from functools import cache as once
 import pytest
 
 from function.api import names
-from function.clouds import CATALOG
-from function.clouds.gcp import instance
-from function.engine.paths import dig
+from function.kinds.database.gcp import instance
+from function.kinds.registry import REGISTRY
+from function.objects.paths import dig
 from tests import crds
 from tests.day_two.checked import CheckedWorld
 from tests.day_two.steps import key_of
@@ -94,7 +94,7 @@ def test_every_kind_of_store_and_setting_has_decisions():
     decided = {everything(cloud).types[key] for cloud, key in PARTS}
 
     assert decided == {
-        type_ for type_, kind in CATALOG.kinds.items() if kind.lifecycle in ("data", "setting")
+        type_ for type_, kind in REGISTRY.resource_types.items() if kind.lifecycle in ("data", "setting")
     }
 
 

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from function.clouds.gcp import instance
-from function.engine.paths import dig
+from function.kinds.database.gcp import instance
+from function.objects.paths import dig
 from tests.day_two.checked import CheckedWorld
 from tests.keeping.steps import imported, taken_over
 from tests.world import database

@@ -3,8 +3,8 @@
 import pytest
 
 from function.api import names
-from function.engine import keeping
-from function.engine.paths import dig
+from function.claims.stages import keeping
+from function.objects.paths import dig
 from tests.day_two.checked import CheckedWorld
 from tests.day_two.steps import tags
 from tests.keeping.steps import imported, taken_over

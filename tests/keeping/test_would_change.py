@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from function.engine.differences import differences
-from function.engine.expect import IfShown, SameJson
+from function.rules.differences import differences
+from function.rules.expect import IfShown, SameJson
 from tests.day_two.checked import CheckedWorld
 from tests.day_two.steps import tags
 from tests.keeping.steps import imported
@@ -31,7 +31,7 @@ def test_a_long_value_is_shown_from_where_it_differs():
 
 
 def test_twin_cut_from_the_start_both_sides_read_the_same(monkeypatch):
-    monkeypatch.setattr("function.engine.differences._excerpt", lambda spelled, _: spelled[:120])
+    monkeypatch.setattr("function.rules.differences._excerpt", lambda spelled, _: spelled[:120])
 
     before, after = _long_tag()
     assert before == after

@@ -8,8 +8,9 @@ from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from function import fn, wire
-from function.cache import ResponseCache
+from function import fn
+from function.server import wire
+from function.server.cache import ResponseCache
 from tests.limits.traffic import PASSWORD, damaged, life
 from tests.world import World, bucket
 

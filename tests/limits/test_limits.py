@@ -1,8 +1,8 @@
 import pytest
 
 from function.api import limits
-from function.clouds.aws import identity as aws_identity
-from function.engine import inputs
+from function.claims.stages import inputs
+from function.kinds.identity.aws import blueprint as aws_identity
 from tests.world import CLOUDS, World, bucket, identity, use
 from tests.world.claims import KEY_ARN
 

@@ -8,10 +8,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from benchmarks import servers
-from function import wire
+from function.claims import compose
 from function.cli.simulation import pipeline
-from function.engine import compose
 from function.fn import run
+from function.server import wire
 from tests.limits.traffic import JUNK, damaged, life
 
 seeded = settings(max_examples=200, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))

@@ -5,7 +5,7 @@ from functools import cache as once
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 from hypothesis import strategies as st
 
-from function import wire
+from function.server import wire
 from tests.world import CLOUDS, World, armed, bucket, cache, database, identity, use
 
 PASSWORD = "s3cret-pass-of-20-ch"

@@ -4,7 +4,7 @@ from fnmatch import fnmatchcase
 
 from function.api import names
 from function.cli.simulation.cluster import Ref
-from function.engine.paths import dig
+from function.objects.paths import dig
 from tests.world.cloud import kind_of
 
 NAMESPACES = ("shop", "reports")

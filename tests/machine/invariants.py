@@ -5,10 +5,10 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 
-from function import wire
 from function.api import names
 from function.cli.simulation.cluster import ref_of
-from function.engine.paths import dig
+from function.objects.paths import dig
+from function.server import wire
 from tests.machine import facts
 from tests.machine.facts import lifecycle, policies
 from tests.world.cloud import address

@@ -3,7 +3,7 @@
 import re
 
 from function.api import names
-from function.engine.paths import dig
+from function.objects.paths import dig
 from tests.world.cloud import address
 
 _ANNOTATION = {

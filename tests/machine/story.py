@@ -7,7 +7,7 @@ from function.api import names
 from function.cli.repository.fields import merged
 from function.cli.simulation import provider
 from function.cli.simulation.cluster import Ref, ref_of
-from function.engine.paths import dig, put
+from function.objects.paths import dig, put
 from tests.machine import facts
 from tests.machine.invariants import HOLDS
 from tests.machine.watched import WatchedWorld, promise

@@ -3,7 +3,7 @@
 import pytest
 
 from function.api import names
-from function.engine.paths import dig
+from function.objects.paths import dig
 from tests.world import CLOUDS, World, bucket, database
 from tests.world.cloud import kind_of
 

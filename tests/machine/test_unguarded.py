@@ -5,29 +5,32 @@ from dataclasses import replace
 import pytest
 
 from function.api import names
+from function.api.rights import EVERY_RIGHT
+from function.claims import compose, hold
+from function.claims.consent import Consent
+from function.claims.stages import render, report, slots
+from function.claims.stages.arming import Arming
 from function.clouds.common import password
-from function.engine import compose, hold, readiness, render, report, retention, slots, waves
-from function.engine.arming import Arming
-from function.engine.blueprint import Form
-from function.engine.consent import Consent
-from function.engine.ownership import Ownership
+from function.resources.types import Form
+from function.rules import decide, readiness, waves
+from function.rules.policies import ALL, Ownership, management_policies
 from tests.machine.invariants import INVARIANTS
 from tests.machine.story import VERIFY, Story, beginning
 from tests.machine.watched import BrokenError
 from tests.world import database
 
-_POLICIES, _ANNOUNCE = retention.management_policies, report.announce
+_POLICIES, _ANNOUNCE = management_policies, report.announce
 
 
 def armed_by_policy_alone(patch):
-    def arming(scope):
-        return Arming(getattr(scope.claim.spec, "deletion_policy", "") == "Delete")
+    def arming(context):
+        return Arming(getattr(context.claim.spec, "deletion_policy", "") == "Delete")
 
     patch.setattr(compose, "arming", arming)
 
 
 def holds_that_stay_armed(patch):
-    patch.setattr(render, "_disarmed", lambda observed: observed.policies)
+    patch.setattr(render, "disarmed", lambda observed: observed.policies)
 
 
 def on_delete_from_the_spec_alone(patch):
@@ -61,11 +64,11 @@ def ready_by_conditions_alone(patch):
 
 
 def adoption_by_name(patch):
-    patch.setattr("function.engine.scope.ownership", lambda *_, **__: Ownership.OURS)
+    patch.setattr("function.claims.context.ownership", lambda *_, **__: Ownership.OURS)
 
 
 def consent_unchecked(patch):
-    patch.setattr("function.clouds.common.access.shared_level", lambda *_: "ReadWrite")
+    patch.setattr("function.kinds.identity.access.shared_rights", lambda *_: EVERY_RIGHT)
 
 
 def expiries_unchecked(patch):
@@ -93,7 +96,7 @@ def grants_retained(patch):
 
 
 def jobs_taken_for_done(patch):
-    patch.setattr(slots.Slot, "completed", property(lambda slot: slot.kind.form is Form.RUN_ONCE))
+    patch.setattr(slots.Slot, "completed", property(lambda slot: slot.type.form is Form.RUN_ONCE))
 
 
 def every_change_deferred(patch):
@@ -107,7 +110,7 @@ def every_change_deferred(patch):
 
 
 def a_stage_that_raises(patch):
-    patch.setattr(compose, "schedule", lambda *_: 1 / 0)
+    patch.setattr(decide, "schedule", lambda *_: 1 / 0)
 
 
 def confirmations_never_used_up(patch):
@@ -120,19 +123,19 @@ def holds_that_revoke_nothing(patch):
 
 
 def holds_that_keep_every_right(patch):
-    patch.setattr("function.engine.hold._rights", lambda *_: retention.ALL)
+    patch.setattr("function.claims.hold._rights", lambda *_: ALL)
 
 
 def shares_forgotten(patch):
-    patch.setattr("function.clouds.common.lending._is_under", lambda *_: False)
+    patch.setattr("function.claims.sharing._is_under", lambda *_: False)
 
 
 def nobody_displaced(patch):
-    patch.setattr("function.engine.writers.displaced_by", lambda *_: None)
+    patch.setattr("function.claims.store.writers.displaced_by", lambda *_: None)
 
 
 def endless_patience(patch):
-    patch.setattr(compose, "with_patience", lambda _, verdicts, *__, **___: verdicts)
+    patch.setattr(decide, "with_patience", lambda _, verdicts, *__, **___: verdicts)
 
 
 def passwords_taken_for_sent(patch):
@@ -295,7 +298,7 @@ def test_the_same_story_ends_well_with_every_guard(step):
 
 def test_without_its_usages_a_google_account_goes_before_its_grants(monkeypatch):
     beginning("gcp", "bucket").end()
-    monkeypatch.setattr("function.clouds.gcp.identity._revoked_first", lambda *_: [])
+    monkeypatch.setattr("function.kinds.identity.gcp.blueprint._revoked_first", lambda *_: [])
     with pytest.raises(BrokenError, match=r"^identities_leave_nothing: the account goes before"):
         Story("gcp", "bucket").end()
 

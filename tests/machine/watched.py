@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from function.api import names
-from function.engine.paths import dig
+from function.objects.paths import dig
 from tests.machine import facts
 from tests.machine.invariants import INVARIANTS, Call
 from tests.machine.ledger import Ledger

@@ -5,11 +5,11 @@ import re
 import yaml
 
 from function.api import names
-from function.api.claims import CLAIM_KINDS, StorageClaim
+from function.api.claims import StorageClaim
 from function.api.reasons import Phase, Reason
-from function.clouds import CATALOG
-from function.engine.blueprint import Form
-from function.telemetry import HOLDS, Telemetry
+from function.kinds.registry import CLAIM_KINDS, REGISTRY
+from function.resources.types import Form
+from function.server.telemetry import HOLDS, Telemetry
 from tests.monitoring.shipped import ALERTS, DASHBOARD, MONITORING, NO_SOURCE, PANEL_QUERIES, selectors
 from tests.shared import ROOT
 
@@ -69,7 +69,7 @@ def test_kube_state_metrics_is_told_of_every_claim_kind_phase_and_managed_kind()
     }
     [phases] = (m["each"]["stateSet"]["list"] for m in RESOURCES[0]["metrics"] if m["name"] == "phase")
 
-    managed = {type_ for type_, kind in CATALOG.kinds.items() if kind.form is Form.MANAGED}
+    managed = {type_ for type_, kind in REGISTRY.resource_types.items() if kind.form is Form.MANAGED}
     assert watched == managed | {(names.API_VERSION, kind) for kind in CLAIM_KINDS}
     assert phases == list(Phase)
 

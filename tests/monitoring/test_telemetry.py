@@ -5,10 +5,11 @@ import re
 import pytest
 from structlog.testing import capture_logs
 
-from function import telemetry
 from function.api.reasons import Reason
-from function.engine import compose, irreversible
+from function.claims import compose
 from function.fn import FunctionRunner
+from function.resources import irreversible
+from function.server import telemetry
 from tests.shared import ROOT
 from tests.world import World, bucket, database, identity, use
 

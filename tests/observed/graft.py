@@ -8,10 +8,10 @@ import copy
 import json
 import re
 
-from function import wire
 from function.api import names
 from function.cli.simulation.cluster import ref_of
-from function.engine.paths import dig
+from function.objects.paths import dig
+from function.server import wire
 from tests.world import World, armed, bucket, cache, database, identity
 from tests.world.cloud import RECORD
 

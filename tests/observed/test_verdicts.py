@@ -2,14 +2,14 @@
 
 import pytest
 
-from function import wire
 from function.cli.simulation.provider import succeed
-from function.clouds import CATALOG
-from function.engine.blueprint import Part
-from function.engine.expect import SameJson
-from function.engine.observed import Observed
-from function.engine.readiness import Case, readiness
-from function.engine.retention import Permit
+from function.kinds.registry import REGISTRY
+from function.objects.observed import Observed
+from function.rules.expect import SameJson
+from function.rules.part import Part
+from function.rules.policies import Permit
+from function.rules.readiness import Case, readiness
+from function.server import wire
 from tests import crds
 from tests.observed.expected import ARMED, EXPECTED, OURS
 from tests.observed.graft import graft
@@ -81,9 +81,9 @@ def test_a_hold_sends_a_real_store_back_valid_and_disarmed(name):
 @pytest.mark.parametrize("name", UNLIKE)
 def test_an_object_that_no_claim_asks_for_shows_its_own_spec(name):
     real = observed(name)
-    asked, kind = real["spec"]["forProvider"], CATALOG.kinds[real["apiVersion"], real["kind"]]
+    asked, kind = real["spec"]["forProvider"], REGISTRY.resource_types[real["apiVersion"], real["kind"]]
     expect = asked | ({"policy": SameJson(asked["policy"])} if "policy" in asked else {})
-    case = Case(kind, Observed(real), Permit(), "", 0, Part("part", kind, asked, expect=expect))
+    case = Case(kind, Observed(real), Permit(), 0, Part("part", kind, asked, expect=expect))
     assert readiness(case).ready
 
 

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from function.clouds import CLOUDS
+from function.kinds.registry import CLOUDS, REGISTRY
 from tests.shared import ROOT, shared
 
 
@@ -18,4 +18,4 @@ def test_each_activated_name_is_the_real_crd_of_a_kind_that_holdfast_composes(cl
         assert crd["metadata"]["name"] == name
         activated.add((group, crd["spec"]["names"]["kind"]))
 
-    assert activated == {(kind.api_version.partition("/")[0], kind.kind) for kind in CLOUDS[cloud].KINDS}
+    assert activated == {(kind.api_version.partition("/")[0], kind.kind) for kind in REGISTRY.types_on(cloud)}

@@ -6,11 +6,11 @@ import jsonschema
 import pytest
 from pydantic import BaseModel
 
-from function.api import manifests
-from function.api.claims import CLAIM_KINDS
 from function.api.schema import RULES, structural
 from function.cli.repository import load
 from function.cli.repository.documents import loads
+from function.kinds import manifests
+from function.kinds.registry import CLAIM_KINDS
 from package import generate
 from tests.shared import ROOT
 

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from function.api import names
+from function.claims import compose
 from function.cli.repository.fields import merged
-from function.engine import compose
 from tests.promises.steps import asked_for, expiry, retire
 from tests.world import bucket, cache, database
 

@@ -3,7 +3,7 @@
 import pytest
 
 from function.api.cloud import matches
-from function.engine import arming
+from function.claims.stages import arming
 from tests.promises.steps import import_of, retire
 from tests.world import armed
 

@@ -3,8 +3,8 @@
 import pytest
 
 from function.api import names
-from function.engine import confirming, retention
-from function.engine.record import Record
+from function.claims.stages import confirming, permits
+from function.claims.store.record import Record
 from tests.day_two.steps import store, tags
 from tests.promises.steps import asked_for, expiry, graft, retire
 from tests.world import bucket, database
@@ -156,6 +156,6 @@ def test_an_adopted_buckets_rules_are_read_before_they_are_written(aws):
 
 def test_twin_unread_they_are_overwritten(aws, monkeypatch):
     retire(aws.up(bucket()))
-    monkeypatch.setattr(retention, "_must_be_read", lambda *_: False)
+    monkeypatch.setattr(permits, "_must_be_read", lambda *_: False)
 
     assert expiry(aws.add(bucket(expireAfterDays=1)).settle()) == 1

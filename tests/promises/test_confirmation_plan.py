@@ -8,8 +8,8 @@ from click.testing import CliRunner
 from function.api import names
 from function.cli.repository.fields import merged
 from function.cli.yaml_text import dump
-from function.engine import irreversible
 from function.main import cli
+from function.resources import irreversible
 from tests.world import CLOUDS, armed, bucket, database, environment, identity, use
 
 # For each row: a claim, an edit, and the value that confirms it.

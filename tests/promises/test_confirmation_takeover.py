@@ -5,8 +5,9 @@ import copy
 import pytest
 
 from function.api import names
-from function.clouds.aws.bucket import S3
-from function.engine import confirming, irreversible
+from function.claims.stages import confirming
+from function.kinds.bucket.aws import S3
+from function.resources import irreversible
 from tests.day_two.steps import hand_over, legacy, store
 from tests.promises.steps import asked_for, captured, import_of
 from tests.world import World, bucket, cache, database

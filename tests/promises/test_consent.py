@@ -3,8 +3,8 @@
 import pytest
 
 from function.api import names
-from function.engine.consent import Consent
-from function.engine.readiness import REVERT_SECONDS
+from function.claims.consent import Consent
+from function.rules.readiness import REVERT_SECONDS
 from tests.day_two.steps import GRACE, can_write, cloud_name
 from tests.promises.steps import TRACING, access, granted
 from tests.world import bucket, identity, use
@@ -160,7 +160,7 @@ def test_the_owners_own_identities_do_not_wait_for_a_borrower(world):
 
 
 def test_twin_without_looking_for_grants_the_owner_is_green(world, monkeypatch):
-    monkeypatch.setattr("function.clouds.common.lending._is_under", lambda *_: False)
+    monkeypatch.setattr("function.claims.sharing._is_under", lambda *_: False)
 
     owner, _ = paused_borrower(world, shareWith=None)
 
@@ -181,6 +181,6 @@ def test_a_share_that_was_offered_only_during_a_hold_is_followed_up_too(world):
 
 
 def test_twin_unnoted_the_owner_is_green(world, monkeypatch):
-    monkeypatch.setattr("function.engine.hold._with_shares_noted", lambda manifest, *_: manifest)
+    monkeypatch.setattr("function.claims.hold._with_shares_noted", lambda manifest, *_: manifest)
 
     assert shared_during_a_hold_and_reverted(world).ready

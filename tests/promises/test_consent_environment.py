@@ -2,7 +2,7 @@
 
 import pytest
 
-from function.engine.consent import Consent
+from function.claims.consent import Consent
 from tests.day_two.steps import GRACE
 from tests.promises.steps import TRACING, granted, is_grant
 from tests.world import World, bucket, identity, use

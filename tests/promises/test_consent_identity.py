@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
+from function.claims.stages import slots
 from function.cli.simulation.cluster import ref_of
-from function.clouds.aws import identity as aws_identity
-from function.clouds.gcp import grants as gcp_grants
-from function.engine import slots
+from function.kinds.identity.aws import blueprint as aws_identity
+from function.kinds.identity.gcp import grants as gcp_grants
 from tests.promises.steps import access, granted, moments
 from tests.world import World, bucket, database, identity, use
 

@@ -3,9 +3,10 @@
 import pytest
 
 from function.api import names
-from function.clouds.aws import database as rds
-from function.clouds.gcp import database as cloud_sql
-from function.engine import retention, slots
+from function.claims.stages import slots
+from function.kinds.database.aws import blueprint as rds
+from function.kinds.database.gcp import blueprint as cloud_sql
+from function.rules.policies import ALL
 from tests.day_two.steps import cloud_name, hand_over, policies, tags
 from tests.promises.steps import STRANGER, TIME, access, granted, retire, was_created
 from tests.world import armed, bucket, database, identity
@@ -15,7 +16,7 @@ TYPO = {"bindingName": "Not A Name"}
 
 @pytest.fixture
 def unguarded(monkeypatch):
-    monkeypatch.setattr("function.engine.hold._rights", lambda *_: retention.ALL)
+    monkeypatch.setattr("function.claims.hold._rights", lambda *_: ALL)
 
 
 def held(world, manifest):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from function.clouds.aws import cache_login
 from function.clouds.common import password
+from function.kinds.cache.aws import login as cache_login
 from tests.promises.logins import NEW, OLD, THIRD, Login, each_login
 from tests.promises.steps import moments, retire
 

@@ -8,7 +8,7 @@ import pytest
 
 from function.cli.simulation.cluster import Ref
 from function.clouds.common import password
-from function.engine import faults
+from function.rules import faults
 from tests.day_two.steps import GRACE
 from tests.promises.logins import LOGINS, NEW, OLD, THIRD, Login, each_login
 from tests.promises.steps import moments, retire
@@ -132,7 +132,9 @@ def test_a_password_that_the_claim_gives_up_no_longer_logs_in(service, between_c
 
 
 def test_twin_without_the_lock_out_it_still_does(monkeypatch):
-    monkeypatch.setattr("function.clouds.gcp.database.lock_out", lambda *_: password.Login(password="done"))
+    monkeypatch.setattr(
+        "function.kinds.database.gcp.blueprint.lock_out", lambda *_: password.Login(password="done")
+    )
 
     claim = given_up("cloud-sql", between_claims=False).settle()
 

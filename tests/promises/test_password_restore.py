@@ -2,7 +2,7 @@
 
 import pytest
 
-from function.clouds.aws import database as rds
+from function.kinds.database.aws import blueprint as rds
 from tests.promises.logins import NEW, OLD, REF, Login
 from tests.promises.steps import TIME, captured, graft, moments, retire
 from tests.world import database

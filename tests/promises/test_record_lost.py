@@ -3,8 +3,8 @@
 import pytest
 
 from function.api import names
+from function.claims.stages import slots
 from function.cli.simulation.cluster import ref_of
-from function.engine import slots
 from tests.day_two.steps import GRACE
 from tests.promises.steps import retire, vanish, was_created
 from tests.rules.steps import without_rule
@@ -110,6 +110,6 @@ def test_a_hold_does_not_make_a_restored_claim_forget_that_its_store_has_existed
 
 
 def test_twin_a_hold_that_rewrites_its_references_has_it_created_empty(world, monkeypatch):
-    monkeypatch.setattr("function.engine.hold._can_report", lambda *_: True)
+    monkeypatch.setattr("function.claims.hold._can_report", lambda *_: True)
 
     assert restored_before_its_environment(world)[1] is not None

@@ -2,8 +2,10 @@
 
 import pytest
 
-from function.engine import compose, hold, readiness, recording, scope, verdict
-from function.engine.ownership import Ownership
+from function.claims import context, hold
+from function.claims.stages import recording
+from function.rules import decide, grace, readiness
+from function.rules.policies import Ownership
 from tests.day_two.steps import cloud_name, store
 from tests.promises.steps import import_of, moments
 from tests.world import bucket, cache, database, identity, use
@@ -83,12 +85,12 @@ def test_a_demoted_primary_says_that_it_is_a_replica(gcp, backups):
 
 
 def test_twin_taken_for_fit_both_are_green(aws, gcp, monkeypatch):
-    real = scope.ownership
+    real = context.ownership
 
     def fit(*args, **more):
         return Ownership.OURS if (found := real(*args, **more)) is Ownership.UNFIT else found
 
-    monkeypatch.setattr(scope, "ownership", fit)
+    monkeypatch.setattr(context, "ownership", fit)
 
     claim = switched_over(aws).settle()
     assert (claim.ready, claim.secret["host"]) == (True, "orders-old1.rds.example")
@@ -159,7 +161,7 @@ def stuck(world, storage):
 
 def test_a_wait_for_a_store_stalls_in_the_end_and_names_what_it_waits_for(world, storage):
     claim = stuck(world, storage)
-    world.wait(verdict.STORE_PATIENCE_SECONDS - 1)
+    world.wait(grace.STORE_PATIENCE_SECONDS - 1)
     assert claim.phase == "Updating"
 
     world.wait(1)
@@ -175,7 +177,7 @@ def test_a_wait_for_anything_else_stalls_sooner(world):
     world.cloud.slow.add("identity")
     claim.edit(owner="finance").settle()
 
-    world.wait(verdict.PATIENCE_SECONDS)
+    world.wait(grace.PATIENCE_SECONDS)
 
     assert claim.state == ("Stalled", "NoProgress")
 
@@ -187,7 +189,7 @@ def test_a_store_that_stays_creating_stalls_and_so_does_its_identity(aws):
     user = aws.add(identity({"kind": "DatabaseClaim", "name": "orders"})).settle()
     assert (claim.phase, user.phase) == ("Provisioning", "Provisioning")
 
-    aws.wait(verdict.STORE_PATIENCE_SECONDS)
+    aws.wait(grace.STORE_PATIENCE_SECONDS)
 
     assert (claim.state, user.phase) == (("Stalled", "NoProgress"), "Stalled")
     assert ("creating" in claim.message, "shop/orders" in user.message) == (True, True)
@@ -199,20 +201,20 @@ def test_a_job_that_never_ends_stalls(world):
     world.up(bucket())
     claim = world.add(identity(use(bucket()))).settle()
 
-    world.wait(verdict.PATIENCE_SECONDS)
+    world.wait(grace.PATIENCE_SECONDS)
 
     assert (claim.state, "Job" in claim.message) == (("Stalled", "NoProgress"), True)
 
 
 def test_an_edit_starts_the_clock_again(world):
     claim = stuck(world, bucket)
-    world.wait(verdict.STORE_PATIENCE_SECONDS)
+    world.wait(grace.STORE_PATIENCE_SECONDS)
 
     assert claim.edit(tags={"team": "green"}).settle().phase == "Updating"
 
 
 def test_twin_with_endless_patience_it_waits_for_ever(world, monkeypatch):
-    monkeypatch.setattr(compose, "with_patience", lambda _, verdicts, *__, **___: verdicts)
+    monkeypatch.setattr(decide, "with_patience", lambda _, verdicts, *__, **___: verdicts)
     claim = stuck(world, bucket)
 
     world.wait(365 * 86400)

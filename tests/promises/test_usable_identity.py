@@ -2,10 +2,10 @@
 
 import pytest
 
-from function.clouds.aws import identity as aws_identity
-from function.clouds.common import access as common_access
-from function.clouds.gcp import identity as gcp_identity
-from function.engine.slots import Slot
+from function.kinds.identity import access as common_access
+from function.kinds.identity.aws import blueprint as aws_identity
+from function.kinds.identity.gcp import blueprint as gcp_identity
+from function.rules.slot import Slot
 from tests.day_two.steps import GRACE
 from tests.promises.steps import access, captured, granted, is_grant, moments, vanish
 from tests.world import bucket, identity, use

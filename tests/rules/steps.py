@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from function.api import names
-from function.engine import compose, readiness, retention
+from function.claims import compose
+from function.claims.stages import permits
+from function.rules import readiness
 from tests.day_two.steps import tags as tags_in_cloud
 from tests.world.cloud import address
 
@@ -34,9 +36,9 @@ def without_rule(monkeypatch, name):
 def with_permits(monkeypatch, **changes):
     """Override what the permit stage decides for every store."""
 
-    def permit(slots, scope, armed):
-        permits = retention.permit(slots, scope, armed=armed)
-        return {s.key: replace(permits[s.key], **changes) if s.is_data else permits[s.key] for s in slots}
+    def permit(slots, context, armed):
+        given = permits.permit(slots, context, armed=armed)
+        return {s.key: replace(given[s.key], **changes) if s.is_data else given[s.key] for s in slots}
 
     monkeypatch.setattr(compose, "permit", permit)
 

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from function.api import names
-from function.engine import retention
+from function.claims.stages import permits
 from tests.rules.steps import delete_in_console, left_by_a_stranger, ticks
 from tests.world import armed, bucket, database
 
@@ -83,7 +83,7 @@ def test_delete_waits_until_the_cloud_shows_the_protection_gone(world):
 
 
 def test_twin_delete_before_that_is_stuck_for_ever(world, monkeypatch):
-    monkeypatch.setattr(retention, "_guards_lifted", lambda kind, observed: True)
+    monkeypatch.setattr(permits, "_guards_lifted", lambda kind, observed: True)
 
     assert _arm_and_delete_while_the_cloud_lags(world) in world.objects.values()
 

@@ -1,7 +1,7 @@
 import pytest
 
 from function.api import names
-from function.engine import compose
+from function.claims import compose
 from tests.world import bucket
 
 HELD = ("Stalled", "ExpiryNotConfirmed")

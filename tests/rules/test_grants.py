@@ -1,8 +1,10 @@
 import pytest
 
+from function.claims import compose
 from function.cli.simulation.cluster import ref_of
-from function.clouds.common import access
-from function.engine import compose, waves
+from function.kinds.identity import access
+from function.kinds.registry import CLAIM_KINDS
+from function.rules import waves
 from tests.rules.steps import ticks
 from tests.world import bucket, cache, database, environment, identity, use
 from tests.world.claims import KEY_ARN
@@ -105,10 +107,10 @@ def test_twin_trusting_the_outputs_grants_anybodys_bucket(world, monkeypatch):
     assert "payroll" in repr(_forge_outputs(world).parts)
 
 
-def _trusting(entry, found, scope, name_length):
+def _trusting(entry, found, context):
     outputs = found.read("status", "outputs")
     return access.Target(
-        compose.inputs.read_claim(found), outputs["bucket"], outputs, entry.prefix, entry.write
+        compose.inputs.read_claim(found, CLAIM_KINDS), outputs["bucket"], outputs, entry.prefix, entry.rights
     )
 
 
@@ -150,7 +152,7 @@ def test_storage_in_use_cannot_be_deleted_until_the_grant_is_really_gone(world):
 def test_twin_dropping_the_usage_with_the_grant_frees_storage_that_is_still_granted(aws, monkeypatch):
     target, claim = aws.up(bucket()), aws.up(identity(use(bucket())))
     aws.cloud.failing[READ] = "AccessDenied"
-    monkeypatch.setattr("function.engine.slots.Slot.refers", lambda *_: False)
+    monkeypatch.setattr("function.claims.stages.slots.Slot.refers", lambda *_: False)
 
     claim.edit(access=[]).settle()
 

@@ -3,10 +3,12 @@ from dataclasses import replace
 
 import pytest
 
-from function import fn, wire
+from function import fn
 from function.api import names
+from function.claims import compose, hold
 from function.cli.simulation import pipeline
-from function.engine import compose, hold
+from function.rules import decide
+from function.server import wire
 from tests.world import armed, bucket, environment, identity, use
 
 CAUSES = {
@@ -15,7 +17,7 @@ CAUSES = {
     "InvalidEnvironment": lambda claim, _: claim.world.configure(allowDestory=[]),
     "NotAllowed": lambda claim, _: claim.world.configure(namespaces=["other"]),
     "ImmutableChange": lambda claim, _: claim.world.configure(name="other"),
-    "InternalError": lambda _, patch: patch.setattr(compose, "schedule", lambda *_: 1 / 0),
+    "InternalError": lambda _, patch: patch.setattr(decide, "schedule", lambda *_: 1 / 0),
 }
 
 

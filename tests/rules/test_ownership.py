@@ -1,5 +1,5 @@
 from function.api import names
-from function.engine.ownership import Ownership
+from function.rules.policies import Ownership
 from tests.day_two.steps import tags as tags_in_cloud
 from tests.rules.steps import left_by_a_stranger, with_permits
 from tests.world import bucket, identity, use

@@ -1,6 +1,6 @@
 import pytest
 
-from function.engine import compose
+from function.claims import compose
 from tests.world import bucket, cache, database, environment, identity
 from tests.world.claims import KEY_ARN
 

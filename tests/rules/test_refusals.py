@@ -1,6 +1,7 @@
 from dataclasses import replace
 
-from function.engine import compose, refusals, waves
+from function.claims import compose
+from function.rules import decide, refusals, waves
 from tests.world import bucket
 
 FORBIDDEN = "admission webhook denied the request"
@@ -82,7 +83,7 @@ def test_twin_trying_the_others_meanwhile_never_records_either(aws, monkeypatch)
     def schedule(slots, verdicts, refused, now):
         return waves.schedule(slots, verdicts, replace(refused, aborted=""), now)
 
-    monkeypatch.setattr(compose, "schedule", schedule)
+    monkeypatch.setattr(decide, "schedule", schedule)
 
     assert _refuse_two(aws).ready
 

@@ -1,5 +1,5 @@
 from function.api import names
-from function.engine.ownership import Ownership
+from function.rules.policies import Ownership
 from tests.rules.steps import delete_in_console, ticks, with_permits
 from tests.world import armed, bucket, identity, use
 

@@ -1,6 +1,7 @@
 from function import fn
+from function.claims.stages import signals
 from function.cli.simulation.cluster import set_condition
-from function.engine import signals, verdict
+from function.rules import grace
 from tests.rules.steps import ticks
 from tests.world import armed, bucket, database
 
@@ -93,7 +94,7 @@ def test_a_retry_that_briefly_reads_synced_does_not_restart_the_clock(aws):
 
 
 def test_twin_restarting_it_would_never_stall(aws, monkeypatch):
-    monkeypatch.setattr(verdict, "_recovered", lambda *_: True)
+    monkeypatch.setattr(grace, "_recovered", lambda *_: True)
 
     assert _fail_with_a_retry_in_between(aws, 20).phase == "Retrying"
 

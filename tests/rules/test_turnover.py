@@ -1,7 +1,9 @@
 from function.api import names
+from function.claims import compose
+from function.claims.call import lookup
+from function.claims.stages import slots
 from function.cli.simulation import provider
 from function.cli.simulation.cluster import ref_of
-from function.engine import compose, slots, turnover
 from tests.world import armed, bucket, identity, use
 
 READ, WRITE = "access/bucket/invoices/read/", "access/bucket/invoices/write/"
@@ -124,7 +126,7 @@ def test_a_replace_that_makes_the_claim_invalid_still_disarms_it(world):
 def test_twin_without_the_lookups_it_stays_armed(world, monkeypatch):
     claim = world.up(armed(bucket()))
     store = ref_of(claim.part("bucket"))
-    monkeypatch.setattr(compose, "find_live", lambda request, *_: turnover.Live(dict(request.observed)))
+    monkeypatch.setattr(compose, "find_live", lambda request, *_: lookup.Live(dict(request.observed)))
 
     claim.replace(versioning="maybe").reconcile()
 

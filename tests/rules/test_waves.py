@@ -2,7 +2,7 @@ from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from function import fn
 from function.api import names
-from function.engine import waves
+from function.rules import waves
 from tests.rules.steps import ticks
 from tests.world import bucket, database, identity, use
 

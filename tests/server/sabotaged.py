@@ -2,21 +2,22 @@
 
 import sys
 
-from function import fn, wire
-from function.engine import compose
+from function import fn
+from function.claims import compose
 from function.main import cli
+from function.server import wire
 
 _report, _encode = compose.report, wire.encode
 
 
-def report(rows, blueprint, arming, scope, claim):
-    match scope.claim.spec.tags.get("fault"):
+def report(rows, blueprint, arming, context, claim):
+    match context.claim.spec.tags.get("fault"):
         case "stage":
-            raise ValueError(f"cannot digest {scope.secrets}")
+            raise ValueError(f"cannot digest {context.secrets}")
         case "linger":
             print("lingering")
             sys.stdin.readline()
-    return _report(rows, blueprint, arming, scope, claim)
+    return _report(rows, blueprint, arming, context, claim)
 
 
 def encode(outcome, req):

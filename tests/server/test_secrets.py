@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from function.cli.simulation.pipeline import fatal
-from function.engine import faults
+from function.rules import faults
 from tests.server.running import serving
 from tests.world import CLOUDS, World, database
 
@@ -65,6 +65,6 @@ def test_not_when_a_bug_past_every_stage_quotes_the_whole_request(claim):
 def test_it_would_reach_the_status_without_redaction(monkeypatch):
     world = World()
     claim = world.up(database(passwordSecretRef=world.password(PASSWORD)))
-    monkeypatch.setattr("function.engine.readiness.quotable", lambda error, _: faults.quotable(error, ()))
+    monkeypatch.setattr("function.rules.readiness.quotable", lambda error, _: faults.quotable(error, ()))
     world.cloud.failing[""] = f"bad value {PASSWORD}"
     assert leaked(claim.settle().status)

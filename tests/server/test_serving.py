@@ -7,7 +7,8 @@ from datetime import datetime
 import grpc
 import pytest
 
-from function import fn, wire
+from function import fn
+from function.server import wire
 from tests.cluster.harness.certificates import write_certificates
 from tests.server.running import PATIENCE, serving
 from tests.world import CLOUDS, World, bucket, cache, database, identity, use

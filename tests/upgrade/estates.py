@@ -4,7 +4,7 @@ import json
 
 from function.api import names
 from function.cli.repository.fields import merged
-from function.engine.paths import put
+from function.objects.paths import put
 from tests.day_two.steps import hand_over
 from tests.promises.steps import access
 from tests.world import CLOUDS, World, armed, bucket, cache, database, identity, use

@@ -1,9 +1,10 @@
 import pytest
 
 from function.api import names
-from function.clouds.aws import instance
+from function.claims import naming
 from function.clouds.common.sections import machine_types
-from function.engine import irreversible, naming
+from function.kinds.database.aws import instance
+from function.resources import irreversible
 from tests.upgrade import estates
 from tests.upgrade.watch import claims, upgrade
 from tests.world import CLOUDS, bucket, cache, database, identity, use

@@ -4,7 +4,7 @@ import copy
 import json
 
 from function.api import names
-from function.engine.paths import dig, drop
+from function.objects.paths import dig, drop
 from tests.world.cloud import kind_of
 from tests.world.handle import Handle
 

@@ -2,7 +2,7 @@
 
 from function.api import names
 from function.cli.repository.fields import merged
-from function.clouds import CLOUDS as REGISTERED
+from function.kinds.registry import CLOUDS as REGISTERED
 
 CLOUDS = tuple(REGISTERED)
 KEY_ARN = "arn:aws:kms:eu-west-1:111122223333:key/11111111-2222-3333-4444-555555555555"

@@ -5,9 +5,9 @@ import copy
 from function.api import names
 from function.cli.simulation import provider
 from function.cli.simulation.cluster import set_condition
-from function.clouds import CATALOG
-from function.engine import clock
-from function.engine.paths import dig, put
+from function.kinds.registry import REGISTRY
+from function.objects import clock
+from function.objects.paths import dig, put
 from tests.world.logins import NOT_STORED, Logins, RefusedError
 
 TOKEN = "cloud"
@@ -25,7 +25,7 @@ _REPLACEMENT = (
 
 
 def kind_of(part):
-    return CATALOG.kinds[part["apiVersion"], part["kind"]]
+    return REGISTRY.resource_types[part["apiVersion"], part["kind"]]
 
 
 def address(part):
@@ -64,7 +64,9 @@ class Cloud:
         self.logins.working.pop(address(part), None)
         name = address(part)[2]
         for key, resource in list(self.resources.items()):
-            inside = CATALOG.kinds[key[:2]].lifecycle == "setting" and kind_of(part).lifecycle == "data"
+            inside = (
+                REGISTRY.resource_types[key[:2]].lifecycle == "setting" and kind_of(part).lifecycle == "data"
+            )
             if inside and name in (resource.get("bucket"), resource.get("instance")):
                 del self.resources[key]
                 self.logins.working.pop(key, None)

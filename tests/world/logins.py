@@ -5,7 +5,7 @@ with what it remembers. It seeds that memory from the spec on adoption, and its 
 import base64
 
 from function.cli.simulation.cluster import Ref
-from function.engine.paths import dig
+from function.objects.paths import dig
 
 MANAGE, VERSION, POLICY = "manageMasterUserPassword", "passwordWoVersion", "passwordPolicy"
 # The provider shows these from its own memory, and the cloud never returns them.

@@ -6,7 +6,7 @@ import pickle
 from function.api import names
 from function.cli.simulation import provider
 from function.cli.simulation.cluster import ref_of, set_condition
-from function.engine import clock
+from function.objects import clock
 from tests.world.claims import environment
 from tests.world.cloud import TOKEN, Cloud
 from tests.world.handle import Handle

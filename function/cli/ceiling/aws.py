@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
-from function.cli.ceiling import boundary, provider_roles, provider_stores
-from function.cli.ceiling.iam import aws, document, size, statement
-from function.cli.ceiling.sites import Ceiling, Site
+from function.cli.ceiling import boundary, provider_roles
+from function.cli.ceiling.iam import document, size
+from function.cli.ceiling.sites import Ceiling
+from function.clouds.aws.ceiling import aws, statement
+from function.clouds.common.site import Site
+from function.kinds.stores import ON_AWS
 
 # IAM's quotas: a boundary is a managed policy, and the provider's goes inline on its role.
 QUOTAS = {"boundary": 6144, "provider": 10240}
@@ -19,8 +22,8 @@ def ceiling(sites: Sequence[Site], also_allowed: Sequence[str]) -> Ceiling:
     rights = [
         each
         for site in sites
-        for source in (provider_roles, provider_stores)
-        for each in source.allowed(site)
+        for allowed in (provider_roles.allowed, *(store.provider for store in ON_AWS.values()))
+        for each in allowed(site)
     ]
     policies = {
         "boundary": document(grants),

@@ -2,24 +2,18 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from function.cli.ceiling.sites import Ceiling, Site
-from function.clouds.gcp.grants import ROLES
+from function.cli.ceiling.sites import Ceiling
+from function.clouds.common.site import Site
+from function.clouds.gcp.members import PROJECT_GRANTOR
+from function.clouds.gcp.store import ProviderNeeds
+from function.kinds.identity.gcp.grants import GRANTABLE
+from function.kinds.stores import ON_GCP
 
-# The role that makes each kind of grant. All three can set IAM policy, so none is bound without its limit.
-GRANTORS = {
-    "ProjectIAMMember": "roles/resourcemanager.projectIamAdmin",
-    "ServiceAccountIAMMember": "roles/iam.serviceAccountAdmin",
-    "BucketIAMMember": "roles/storage.admin",
-}
-# What a standby needs beyond the viewer roles: the provider fetches a cache's password with every read,
-# and each identity gets a database user.
-STANDBY_ROLE = {
-    "id": "holdfastStandby",
-    "permissions": ["cloudsql.users.create", "redis.instances.getAuthString"],
-}
+STANDBY_ROLE = "holdfastStandby"
 # hasOnly() takes no more, and lists cannot be joined, so further roles get a further binding.
 MOST_ROLES = 10
 # Roles with which the provider could grant itself the rest, and custom ones, which could hold anything.
@@ -34,25 +28,28 @@ def ceiling(sites: Sequence[Site], service_account: str | None) -> Ceiling:
     project = clouds[0].project
     members = [f"serviceAccount:{service_account or f'crossplane@{project}.iam.gserviceaccount.com'}"]
     offered = {role for cloud in clouds for each in cloud.permission_sets.values() for role in each.roles}
-    grantable = {kind: set(roles) for kind, roles in ROLES.items()}
-    grantable["ProjectIAMMember"] |= offered
+    # Each grantor can set IAM policy, so none is bound without its limit.
+    grantable: dict[str, set[str]] = defaultdict(set, {PROJECT_GRANTOR: set(offered)})
+    for each in GRANTABLE:
+        grantable[each.grantor].update(each.roles)
 
     bindings: list[dict[str, Any]] = []
-    for kind, grantor in GRANTORS.items():
-        roles = sorted(grantable[kind])
+    for grantor, granted in grantable.items():
+        roles = sorted(granted)
         for start in range(0, len(roles), MOST_ROLES):
             condition = _only(roles[start : start + MOST_ROLES], start // MOST_ROLES + 1)
             bindings.append({"role": grantor, "members": members, "condition": condition})
     document: dict[str, Any] = {"project": project, "bindings": bindings}
-    # Databases and caches need a network, and these services keep no IAM policy on them.
-    if networked := [site for site in sites if site.environment.gcp and site.environment.gcp.network]:
-        level = "admin" if any(site.writes for site in networked) else "viewer"
-        bindings += [
-            {"role": f"roles/{service}.{level}", "members": members} for service in ("cloudsql", "redis")
-        ]
-        if level == "viewer":
-            document["roles"] = [STANDBY_ROLE]
-            bindings.append({"role": f"projects/{project}/roles/{STANDBY_ROLE['id']}", "members": members})
+    permissions: set[str] = set()
+    for store in ON_GCP.values():
+        # An environment that writes needs all that a standby does, and more.
+        writers_first = sorted(sites, key=lambda site: not site.writes)
+        needs = next((each for each in map(store.provider, writers_first) if each.roles), ProviderNeeds())
+        bindings += [{"role": role, "members": members} for role in needs.roles]
+        permissions.update(needs.permissions)
+    if permissions:
+        document["roles"] = [{"id": STANDBY_ROLE, "permissions": sorted(permissions)}]
+        bindings.append({"role": f"projects/{project}/roles/{STANDBY_ROLE}", "members": members})
 
     warnings = [
         f"a permission set offers {role}, which may let its holder grant roles beyond the ceiling"

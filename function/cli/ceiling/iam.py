@@ -4,30 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from function.api import names
-from function.api.aws import Aws
-from function.cli.ceiling.sites import Site
-from function.clouds.aws.iam import Statement, arn
-
-
-def aws(site: Site) -> Aws:
-    """Return a site's AWS section."""
-    assert site.environment.aws
-    return site.environment.aws
-
-
-def stores(site: Site, kind: str, service: str, *forms: str) -> list[str]:
-    """Return the ARNs that a claim kind's stores can have. Each form holds `{}` for the store's name."""
-    patterns = [f"{names.STORAGE_PREFIX}-*", *sorted(site.imports.get(kind, []))]
-    return [arn(aws(site), service, form.format(pattern)) for form in forms for pattern in patterns]
-
-
-def statement(
-    effect: str, actions: Iterable[str], resources: Iterable[str], **condition: dict[str, Any]
-) -> Statement:
-    """Return a statement. Each keyword is a condition operator."""
-    result = {"Effect": effect, "Action": list(actions), "Resource": list(resources)}
-    return result | {"Condition": condition} if condition else result
+from function.clouds.aws.iam import Statement
 
 
 def document(statements: Iterable[Statement]) -> dict[str, Any]:

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from function.cli.ceiling.iam import aws, statement
-from function.cli.ceiling.sites import Site
-from function.clouds.aws.grants import ROLE_PREFIX
-from function.clouds.aws.iam import Statement, arn
+from function.clouds.aws.ceiling import aws, statement
+from function.clouds.aws.iam import ROLE_PREFIX, Statement, arn
+from function.clouds.common.site import Site
 
 # With a condition, reading a role that does not exist yet would be denied, and it would never be created.
 _UNCONDITIONAL = (

@@ -1,32 +1,16 @@
 """Which environments a ceiling is for, and the stores that their claims import."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from function.api import names
-from function.api.claims import CLAIM_KINDS, StorageClaim, parse_claim
+from function.api.claims import StorageClaim
 from function.api.environment import Environment, parse_environment
 from function.api.errors import InvalidError, suggest
 from function.cli.repository.documents import Document, InputError
-
-
-@dataclass(frozen=True)
-class Site:
-    """An environment, with the cloud names of its imported stores by claim kind."""
-
-    environment: Environment
-    imports: dict[str, list[str]] = field(default_factory=dict)
-
-    @property
-    def writes(self) -> bool:
-        """Whether claims here may create and change stores."""
-        return self.environment.management == "Full"
-
-    @property
-    def destroys(self) -> bool:
-        """Whether any claim here can be armed."""
-        return self.writes and (self.environment.ephemeral or bool(self.environment.allow_destroy))
+from function.clouds.common.site import Site
+from function.kinds.registry import CLAIM_KINDS, parse_claim
 
 
 @dataclass(frozen=True)

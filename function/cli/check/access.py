@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from function.api import names
-from function.api.claims import Access, BucketClaim, Claim, IdentityClaim
+from function.api.claims import Claim
 from function.api.errors import suggest
 from function.cli.check import unknowns
 from function.cli.check.findings import Finding, FindingLevel, Fix, Rule
@@ -13,6 +13,8 @@ from function.cli.repository import fields, variables
 from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.units import Manifest
 from function.cli.repository.variables import has_unknown
+from function.kinds.bucket.claim import BucketClaim
+from function.kinds.identity.claim import Access, IdentityClaim
 
 # Comparing every missing name with every claim of a huge namespace would take quadratic time.
 _MOST_SUGGESTIONS = 50

@@ -2,13 +2,14 @@
 
 from collections.abc import Hashable, Iterator
 
-from function.api.claims import Claim, IdentityClaim, StorageClaim
+from function.api.claims import Claim, StorageClaim
+from function.claims import naming
 from function.cli.check import unknowns
 from function.cli.check.findings import Finding, FindingLevel, Fix, Rule
-from function.cli.repository.claim_index import ClaimIndex, fresh_scope, handle_of
+from function.cli.repository.claim_index import ClaimIndex, fresh_context, handle_of
 from function.cli.repository.units import Manifest
 from function.cli.repository.variables import has_unknown, has_unknown_handle
-from function.engine import naming
+from function.kinds.identity.claim import IdentityClaim
 
 
 def check(index: ClaimIndex) -> Iterator[Finding]:
@@ -37,7 +38,7 @@ def _in_two_clusters(index: ClaimIndex) -> Iterator[Finding]:
         environment = index.environment_of(manifest)
         if not environment or not manifest.route[0] or index.is_preview(manifest) or not manifest.namespace:
             continue
-        if isinstance(claim, StorageClaim) and not fresh_scope(claim, environment).observing:
+        if isinstance(claim, StorageClaim) and not fresh_context(claim, environment).observing:
             first = writers.setdefault(naming.owner_id(claim, environment), manifest)
             if first.route[0] != manifest.route[0] and not unknowns.in_name(manifest):
                 message = (

@@ -3,7 +3,7 @@
 import base64
 import re
 
-from function.api.claims import CacheClaim, Claim, DatabaseClaim, IdentityClaim, SecretKeyRef
+from function.api.claims import Claim, SecretKeyRef
 from function.api.environment import Environment
 from function.cli.check import unknowns
 from function.cli.repository import fields
@@ -12,6 +12,9 @@ from function.cli.repository.units import Manifest
 from function.cli.repository.variables import has_unknown
 from function.cli.simulation import provider
 from function.cli.simulation.pipeline import Object
+from function.kinds.cache.claim import CacheClaim
+from function.kinds.database.claim import DatabaseClaim
+from function.kinds.identity.claim import IdentityClaim
 
 # What SOPS, Flux, envsubst, vals, Bank-Vaults and Argo CD's Vault plug-in replace on the way to the cluster.
 _PLACEHOLDER = re.compile(r"ENC\[|\$\{\w+[^(]*\}|<[^<>]+>|^ref\+|^(>>)?vault:|\{\{")

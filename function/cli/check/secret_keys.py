@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from function.api.claims import CacheClaim, DatabaseClaim
 from function.api.errors import suggest
 from function.cli.check.findings import Finding, FindingLevel, Rule
 from function.cli.check.trials import Trials
@@ -10,6 +9,8 @@ from function.cli.repository import fields, pods
 from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.pods import KeyUse
 from function.cli.repository.units import HELM_RELEASE, Manifest
+from function.kinds.cache.claim import CacheClaim
+from function.kinds.database.claim import DatabaseClaim
 
 
 def check(index: ClaimIndex, trials: Trials) -> Iterator[Finding]:

@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from function import wire
 from function.api import names
 from function.api.environment import Environment, parse_environment
+from function.claims.blueprint import HoldError
+from function.claims.call.request import Fetcher, Request
+from function.claims.stages import inputs
 from function.cli.repository import fields
 from function.cli.repository.configs import step_input
 from function.cli.repository.documents import Document
 from function.cli.repository.units import Manifest
-from function.engine import inputs
-from function.engine.blueprint import HoldError
-from function.engine.observed import Observed
-from function.engine.request import Fetcher, Request
+from function.objects.observed import Observed
+from function.server import wire
 
 _NETWORK = {"subnetGroup": "any", "securityGroupIds": ["sg-0"]}
 # Enough for every kind of storage claim.

@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from function.api import names
-from function.api.claims import Claim, IdentityClaim, StorageClaim
+from function.api.claims import Claim, StorageClaim
 from function.api.cloud import matches
+from function.claims import naming
 from function.cli import planning
 from function.cli.check.settings import Setting
 from function.cli.simulation import provider
@@ -17,7 +18,7 @@ from function.cli.simulation.cluster import Ref, ref_of
 from function.cli.simulation.direct import DirectCluster
 from function.cli.simulation.pipeline import Object
 from function.cli.sources import Source, Sources
-from function.engine import naming
+from function.kinds.identity.claim import IdentityClaim
 
 # Fields that only name other objects. Whether a field is there can change an answer, but not what it says.
 _NAMING = ("storageName", "bindingName", "passwordSecretRef")

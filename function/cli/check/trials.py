@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 from typing import Any
 
-from function.api.claims import Claim, IdentityClaim
+from function.api.claims import Claim
 from function.cli.check import access, givens, settings, unknowns
 from function.cli.check.settings import Setting
 from function.cli.check.trial_input import Result, TrialInput
@@ -11,6 +11,7 @@ from function.cli.repository import fields
 from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.units import Manifest
 from function.cli.repository.variables import has_unknown
+from function.kinds.identity.claim import IdentityClaim
 
 # A variable in one of these fields is left out or stood in for without making the claim any worse.
 # In any other, the stand-in itself might be what the function refuses.

@@ -13,7 +13,6 @@ from crossplane.function.proto.v1 import run_function_pb2_grpc as grpcv1
 
 from function import fn
 from function.api import names
-from function.api.claims import CLAIM_KINDS, parse_claim
 from function.api.environment import parse_environment, parse_input
 from function.api.errors import InvalidError
 from function.cli import render_inputs, yaml_text
@@ -21,6 +20,7 @@ from function.cli.repository.documents import Document, InputError
 from function.cli.repository.fields import merged
 from function.cli.simulation.pipeline import Function, PipelineError
 from function.cli.simulation.render import render
+from function.kinds.registry import CLAIM_KINDS, parse_claim
 
 RUNTIME = "render.crossplane.io/runtime"
 TARGET = "render.crossplane.io/runtime-development-target"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from function.api import names
-from function.api.claims import Claim, IdentityClaim
+from function.api.claims import Claim
 from function.api.reasons import Reason
 from function.cli import planning
 from function.cli.cluster_view import ClusterView
@@ -17,6 +17,7 @@ from function.cli.simulation.cluster import Cluster, Ref, Stall, ref_of
 from function.cli.simulation.direct import DirectCluster
 from function.cli.simulation.pipeline import Object
 from function.cli.sources import Sources
+from function.kinds.identity.claim import IdentityClaim
 
 _UNCONFIRMED = (Reason.EXPIRY_NOT_CONFIRMED, Reason.UPGRADE_NOT_CONFIRMED, Reason.TAKEOVER_NOT_CONFIRMED)
 

@@ -3,13 +3,14 @@
 from collections.abc import Hashable, Iterator, Mapping
 
 from function.api import names
-from function.api.claims import IdentityClaim, StorageClaim
+from function.api.claims import StorageClaim
+from function.claims.stages.arming import arming
 from function.cli.cluster_view import ClusterView
 from function.cli.diff.changes import PlanAction, PlannedChange
 from function.cli.diff.pruning import Pruning
-from function.cli.repository.claim_index import fresh_scope
+from function.cli.repository.claim_index import fresh_context
 from function.cli.simulation.cluster import Ref
-from function.engine.arming import arming
+from function.kinds.identity.claim import IdentityClaim
 
 
 def leaving(old: ClusterView, new: ClusterView, pruning: Pruning) -> dict[Ref, str]:
@@ -81,7 +82,7 @@ def _fate(
     configs = [new.configs[key]] if key in new.configs else new.index.configs.get(key, [])
     later = (new.index.environments[each] for each in configs if each in new.index.environments)
     if old.index.is_armed(old.manifests[ref]) or any(
-        arming(fresh_scope(claim, each)).armed for each in later
+        arming(fresh_context(claim, each)).armed for each in later
     ):
         change.action, change.loses_data = PlanAction.DESTROY, True
         change.notes.append(

@@ -7,14 +7,18 @@ from typing import Any
 
 from function.api import names
 from function.api.base import IMMUTABLE
-from function.api.claims import CacheClaim, Claim, IdentityClaim, StorageClaim
+from function.api.claims import Claim, StorageClaim
+from function.claims.confirmation import confirmations
 from function.cli.cluster_view import ClusterView
 from function.cli.diff.changes import PlanAction, PlannedChange, edits
 from function.cli.diff.pruning import Pruning
 from function.cli.repository.units import Manifest
 from function.cli.repository.variables import has_unknown
 from function.cli.simulation.cluster import Ref
-from function.engine import irreversible
+from function.kinds.cache.claim import CacheClaim
+from function.kinds.identity.claim import IdentityClaim
+from function.kinds.registry import REGISTRY
+from function.resources import irreversible
 
 # A renamed claim must differ in these to name the same store.
 _NAMING = ("storage_name", "restore_from")
@@ -115,12 +119,12 @@ def _irreversible(
     fresh = {name for name in irreversible.ANNOTATIONS if given.get(name) not in (None, old.get(name))}
     change.loses_data = bool(fresh)
 
-    wanted = irreversible.claimed(after)
-    found = dict(irreversible.changes(wanted, irreversible.claimed(before or after)))
+    wanted = _claimed(after)
+    found = dict(irreversible.changes(wanted, _claimed(before or after)))
     # A claim that only observed, or none at all, says nothing of the expiry that its store has.
     adopts = observed or (not before and bool(after.spec.import_name or after.spec.must_exist))
     perhaps = dict(irreversible.changes(wanted, {})) if adopts else {}
-    for each in irreversible.confirmations(perhaps.items(), after):
+    for each in confirmations(perhaps.items(), after):
         change.loses_data = True
         line = (
             ""
@@ -129,7 +133,7 @@ def _irreversible(
         )
         change.notes.append(f"unless its store has this expiry already, {each.consequence}{line}")
     certain = [(row, level) for row, level in found.items() if row not in perhaps]
-    needed = {each.annotation: each for each in irreversible.confirmations(certain, after)}
+    needed = {each.annotation: each for each in confirmations(certain, after)}
     for name, each in needed.items():
         if name in fresh and each.accepts(given[name]):
             change.notes.append(each.consequence)
@@ -148,12 +152,16 @@ def _irreversible(
     ]
 
 
+def _claimed(claim: Claim) -> irreversible.Levels:
+    return REGISTRY.stores[claim.kind].levels(claim)
+
+
 def _unknown(before: Claim | None, after: StorageClaim, *, observed: bool) -> Iterator[tuple[str, str]]:
     """Yield the confirmations that may be needed, where the manifests cannot tell."""
     if after.spec.import_name and (observed or not before):
         yield names.CONFIRM_TAKEOVER, "taking over the import would lower or remove anything"
     elif not before and (after.spec.must_exist or after.spec.storage_name):
-        for row, level in irreversible.claimed(after).items():
+        for row, level in _claimed(after).items():
             yield (
                 row.annotation,
                 f"it finds a retained store for which this is a change: {row.consequence.format(level)}",

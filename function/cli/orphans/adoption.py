@@ -10,13 +10,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from function.api import limits, names
-from function.api.claims import CLAIM_KINDS, Spec, parse_claim
-from function.api.cloud import matches
+from function.api.claims import Spec
 from function.api.errors import InvalidError, validate
 from function.cli.orphans.holders import Holders
 from function.cli.orphans.search import Orphan
 from function.cli.simulation.pipeline import Object
 from function.clouds.gcp.labels import spelled, with_capitals
+from function.kinds.registry import CLAIM_KINDS, parse_claim
 
 # A version is a lower bound, so this one fits every database and can never start an upgrade.
 ANY_VERSION = "1"
@@ -125,7 +125,7 @@ def _obstacle(orphan: Orphan, *, in_use: bool) -> str:
         return f"was a preview: first tag it {names.TAG_OWNER_ID}={orphan.owner_id}"
     if in_use:
         return "may be a preview or another environment's: another claim has its storageName"
-    if orphan.environment and not matches(store.namespace, orphan.environment.namespaces):
+    if orphan.environment and not orphan.environment.admits(store.namespace):
         return f'first add {store.namespace} to the namespaces of environment "{orphan.config}"'
     return ""
 

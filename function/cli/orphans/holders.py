@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from function.api import names
-from function.api.claims import CLAIM_KINDS, StorageClaim, parse_claim
+from function.api.claims import StorageClaim
 from function.api.environment import Environment, parse_environment
 from function.api.errors import InvalidError
+from function.claims import naming
 from function.cli.orphans.listing import Resource
 from function.cli.repository.documents import Document
 from function.cli.simulation.pipeline import Object
-from function.engine import naming
-from function.engine.paths import mapping, mappings, text
+from function.kinds.registry import CLAIM_KINDS, parse_claim
+from function.objects.paths import mapping, mappings, text
 
 # A kind with a cloud name; or a kind, an `importName` if any, and an owner id or a namespace and storageName.
 Mark = tuple[str, ...]

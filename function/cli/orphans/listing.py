@@ -4,14 +4,15 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
 from typing import Any
 
 import click
 
 from function.api import names
+from function.claims.kind import Listed
 from function.cli.repository.yaml_stream import YamlError, parse
-from function.engine.paths import mapping, text
+from function.kinds.registry import REGISTRY
+from function.objects.paths import mapping, text
 
 COMMANDS = "`aws resourcegroupstaggingapi get-resources` or `gcloud asset search-all-resources`"
 # 100,000 resources are about 85 MiB. YAML takes twenty times as long to read.
@@ -19,28 +20,12 @@ MAX_JSON_BYTES = 512 * 1024 * 1024
 MAX_YAML_BYTES = 64 * 1024 * 1024
 
 
-class Role(Enum):
-    """What a resource is to its claim. They all carry the same tags."""
-
-    STORE = auto()
-    SNAPSHOT = auto()
-    LOGIN = auto()
-
-
-# By service and resource type. Anything else is an identity's, or goes with its store, as a cache's nodes do.
-_AWS = {
-    ("s3", ""): ("BucketClaim", Role.STORE),
-    ("rds", "db"): ("DatabaseClaim", Role.STORE),
-    ("rds", "snapshot"): ("DatabaseClaim", Role.SNAPSHOT),
-    ("elasticache", "replicationgroup"): ("CacheClaim", Role.STORE),
-    ("elasticache", "snapshot"): ("CacheClaim", Role.SNAPSHOT),
-    ("elasticache", "user"): ("CacheClaim", Role.LOGIN),
-    ("elasticache", "usergroup"): ("CacheClaim", Role.LOGIN),
-}
-_GCP = {
-    "storage.googleapis.com/Bucket": "BucketClaim",
-    "redis.googleapis.com/Instance": "CacheClaim",
-    "sqladmin.googleapis.com/Instance": "DatabaseClaim",
+# Anything else is an identity's, or goes with its store, as a cache's nodes do.
+_LISTED = {
+    (cloud, type_): (kind, role)
+    for kind, each in REGISTRY.stores.items()
+    for cloud, store in each.clouds.items()
+    for type_, role in store.listed.items()
 }
 # Appending with `>>` can leave a byte order mark between two listings.
 _CONTENT = re.compile(r"[^\s\ufeff]")
@@ -55,7 +40,7 @@ class Resource:
     # Its ARN or full resource name.
     address: str
     kind: str
-    role: Role
+    role: Listed
     name: str
     tags: dict[str, str]
     # Empty where the listing does not say.
@@ -161,11 +146,10 @@ def _aws(entry: dict[str, Any]) -> Resource | None:
         raise ValueError("Tags must be a list of Key and Value; leave out --query")
     type_, _, name = arn["resource"].partition(":") if ":" in arn["resource"] else ("", "", arn["resource"])
     # An access point is in S3 too, and its type ends in a slash.
-    if (arn["service"], type_) not in _AWS or "/" in name:
+    if not (listed := _LISTED.get(("aws", f"{arn['service']}:{type_}".rstrip(":")))) or "/" in name:
         return None
-    kind, role = _AWS[arn["service"], type_]
     tags = _tags((pair["Key"], pair["Value"]) for pair in pairs)
-    return Resource("aws", arn[0], kind, role, name, tags, arn["region"], arn["account"])
+    return Resource("aws", arn[0], *listed, name, tags, arn["region"], arn["account"])
 
 
 def _gcp(entry: Any) -> Resource | None:
@@ -176,7 +160,7 @@ def _gcp(entry: Any) -> Resource | None:
         )
     if "ancestors" in entry:
         raise ValueError("`gcloud asset list` shows no labels; use `gcloud asset search-all-resources`")
-    if type_ not in _GCP:
+    if not (listed := _LISTED.get(("gcp", type_))):
         return None
     tags = _tags(mapping(entry.get("labels")).items())
     # A bucket's address has no project, and an imported one may be in any location.
@@ -184,9 +168,7 @@ def _gcp(entry: Any) -> Resource | None:
     # An instance's location may be a zone.
     region = re.sub(r"-[a-z]$", "", text(entry.get("location"))) if project else ""
     name = address.rpartition("/")[2]
-    return Resource(
-        "gcp", address, _GCP[type_], Role.STORE, name, tags, region, project[1] if project else ""
-    )
+    return Resource("gcp", address, *listed, name, tags, region, project[1] if project else "")
 
 
 def _tags(pairs: Iterable[tuple[Any, Any]]) -> dict[str, str]:

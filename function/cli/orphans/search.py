@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from function.api import names
-from function.api.cloud import matches
 from function.api.environment import Environment
+from function.claims import naming
+from function.claims.kind import Listed
 from function.cli.orphans.holders import Holder, Holders
-from function.cli.orphans.listing import Resource, Role
+from function.cli.orphans.listing import Resource
 from function.clouds.gcp.labels import spelled
-from function.engine import naming
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Findings:
 def search(resources: Sequence[Resource], holders: Holders) -> Findings:
     """Compare the cloud with the claims."""
     stores = sorted(
-        (each for each in resources if each.role is Role.STORE),
+        (each for each in resources if each.role is Listed.STORE),
         key=lambda store: (store.namespace, store.kind, store.storage_name, store.address),
     )
     held = {store.address: holder for store in stores if (holder := holders.of(store))}
@@ -114,7 +114,7 @@ def _appears_in(store: Resource, environment: Environment) -> bool:
 def _fit(orphan: Orphan) -> tuple[bool, ...]:
     assert orphan.environment
     exact, preview = orphan.owner_id == orphan.store.owner_id, orphan.environment.ephemeral
-    allowed = matches(orphan.store.namespace, orphan.environment.namespaces)
+    allowed = orphan.environment.admits(orphan.store.namespace)
     return allowed, exact != preview, orphan.config == names.DEFAULT_ENVIRONMENT
 
 
@@ -130,10 +130,10 @@ def _caveats(holders: Holders) -> Iterator[str]:
 
 def _remains(resources: Sequence[Resource], holders: Holders) -> Iterator[str]:
     """Name what has outlived its store."""
-    stores = {each.owner_id for each in resources if each.role is Role.STORE}
+    stores = {each.owner_id for each in resources if each.role is Listed.STORE}
     for each in sorted(resources, key=lambda each: each.address):
         if each.owner_id in stores or holders.of(each):
             continue
-        what = "snapshot" if each.role is Role.SNAPSHOT else "login"
+        what = "snapshot" if each.role is Listed.SNAPSHOT else "login"
         whose = f"{each.kind} {each.namespace}/{each.storage_name}"
         yield f"{whose} has no store, but left a {what}: {each.address}"

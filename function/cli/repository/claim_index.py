@@ -6,21 +6,22 @@ from functools import cache
 from typing import Any
 
 from function.api import names
-from function.api.claims import CLAIM_KINDS, Claim, IdentityClaim, StorageClaim, parse_claim
+from function.api.claims import Claim, StorageClaim
 from function.api.environment import Environment
 from function.api.errors import InvalidError, Problem
+from function.claims.call.memory import Memory
+from function.claims.call.request import Selector
+from function.claims.context import Context
+from function.claims.naming import is_ephemeral
+from function.claims.stages.arming import arming
 from function.cli.repository import clusters, configs, fields, resemblance, variables
 from function.cli.repository.configs import COMPOSITION, ENVIRONMENT, composition_of, environment_data
 from function.cli.repository.secret_makers import secrets_of
 from function.cli.repository.tree import Index, Tree
 from function.cli.repository.units import CRD, XRD, Manifest
 from function.cli.repository.variables import has_unknown, has_unknown_handle
-from function.engine.arming import arming
-from function.engine.memory import Memory
-from function.engine.naming import is_ephemeral
-from function.engine.observed import Observed
-from function.engine.request import Fetcher, Request, Selector
-from function.engine.scope import Scope
+from function.kinds.identity.claim import IdentityClaim
+from function.kinds.registry import CLAIM_KINDS, parse_claim
 
 CONFIGURATION = ("pkg.crossplane.io", "Configuration")
 _PERMISSIVE = Environment.model_construct(name="unseen", allow_destroy=["*"])
@@ -128,7 +129,7 @@ class ClaimIndex:
             claim = claim.model_copy(
                 update={"metadata": claim.metadata.model_copy(update={"namespace": expected})}
             )
-        return arming(fresh_scope(claim, self.environment_of(manifest))).armed
+        return arming(fresh_context(claim, self.environment_of(manifest))).armed
 
     def _add_claim(self, manifest: Manifest) -> None:
         body = manifest.applied.body
@@ -160,19 +161,17 @@ def _is_about_unknown(config: Manifest, problem: Problem) -> bool:
     return in_key or has_unknown(config, *problem.path)
 
 
-def fresh_scope(claim: Claim, environment: Environment | None) -> Scope[Any]:
+def fresh_context(claim: Claim, environment: Environment | None) -> Context[Any]:
     """Return what the engine would know of a new claim, in a cluster that holds nothing else."""
     referred = dict.fromkeys(Selector(*reference) for reference in claim.references())
-    fetcher = Fetcher(Request(Observed({}), {}, now=0))
-    return Scope(
+    return Context(
         claim,
         environment or _PERMISSIVE,
         now=0,
         referred=referred,
         observed={},
         memory=Memory(),
-        kinds={},
-        fetcher=fetcher,
+        types={},
     )
 
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from function.api import names
-from function.api.claims import CLAIM_KINDS
 from function.cli.repository import fields, origins, remote
 from function.cli.repository.built import Built, Unseen, shows_claims
 from function.cli.repository.checkout import Checkout, Text
 from function.cli.repository.documents import Document, InputError, helm_source, loads
 from function.cli.repository.programs import ProgramError
 from function.cli.repository.tools import Tools
+from function.kinds.registry import CLAIM_KINDS
 
 CHART = "Chart.yaml"
 MAX_CHART_BYTES = 100 * 1024 * 1024

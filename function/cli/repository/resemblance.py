@@ -9,11 +9,11 @@ from pydantic import BaseModel
 
 from function.api import names
 from function.api.aws import Aws
-from function.api.claims import CLAIM_KINDS
 from function.api.environment import Environment
 from function.api.gcp import Gcp
 from function.cli.repository import fields
 from function.cli.repository.documents import Document
+from function.kinds.registry import CLAIM_KINDS
 
 _CLOUDS: dict[str, type[BaseModel]] = {"aws": Aws, "gcp": Gcp}
 # Fields that no other function's EnvironmentConfig is likely to have.

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from function import fn
-from function.api import manifests, names
+from function.api import names
 from function.cli.simulation import pipeline, reconciler
 from function.cli.simulation.pipeline import Function, Object
 from function.cli.simulation.reconciler import Desired
-from function.engine import clock
-from function.engine.paths import mapping
+from function.kinds import manifests
+from function.objects import clock
+from function.objects.paths import mapping
 
 START = 1_800_000_000.0
 

@@ -2,18 +2,18 @@
 
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
-from function import wire
 from function.api import names
 from function.api.reasons import Phase
+from function.claims.call.outcome import Outcome
+from function.claims.call.request import Request, Selector
+from function.claims.compose import compose, crashed
 from function.cli.simulation import pipeline
 from function.cli.simulation.cluster import Cluster, Ref, ref_of
 from function.cli.simulation.pipeline import Object
 from function.cli.simulation.reconciler import Condition, Desired
-from function.clouds import CATALOG
-from function.engine.compose import compose, crashed
-from function.engine.observed import Observed
-from function.engine.outcome import Outcome
-from function.engine.request import Request, Selector
+from function.kinds.registry import REGISTRY
+from function.objects.observed import Observed
+from function.server import wire
 
 
 class DirectCluster(Cluster):
@@ -60,7 +60,7 @@ class DirectCluster(Cluster):
             look_up=self._find,
         )
         try:
-            return compose(request, CATALOG)
+            return compose(request, REGISTRY)
         except Exception as bug:
             return crashed(bug)
 

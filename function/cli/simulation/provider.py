@@ -4,30 +4,44 @@ import base64
 
 from function.api import names
 from function.api.reasons import Phase
+from function.claims.kind import Simulated
 from function.cli.progress import track
-from function.cli.simulation import aws, gcp
 from function.cli.simulation.cluster import Cluster, Ref, copied, ref_of, set_condition
 from function.cli.simulation.pipeline import Object
-from function.engine import clock
+from function.kinds.registry import REGISTRY
+from function.objects import clock
+from function.objects.paths import dig, put
+from function.resources.types import ResourceType
 
-# By API group, less the service. Each has `computed` and `connection`.
-CLOUDS = {"aws.m.upbound.io": aws, "gcp.m.upbound.io": gcp}
-
+_MADE_UP = {
+    type_: made_up
+    for kind in REGISTRY.kinds.values()
+    for cloud in kind.clouds.values()
+    for type_, made_up in cloud.made_up.items()
+}
 _MAX_ROUNDS = 60
 _PAST_ANY_GRACE = 2 * 86400
 
 
-def at_provider(part: Object, token: str) -> Object:
+def at_provider(part: Object, token: str, claim_spec: Object | None = None) -> Object:
     """Return what the cloud would show of a part. Values that only it can know are made from `token`."""
-    asked = copied(part["spec"]["forProvider"])
-    shown: Object = asked | CLOUDS[_cloud(part)].computed(part, token)
+    asked, type_ = copied(part["spec"]["forProvider"]), _type(part)
+    shown: Object = asked
+    if type_.tags and (tags := dig(asked, type_.tags.asked)) is not None:
+        shown = put(shown, type_.tags.shown, dict(tags))
+    if made_up := _MADE_UP.get(type_):
+        earlier = part.get("status", {}).get("atProvider", {})
+        name = part["metadata"]["annotations"].get(names.EXTERNAL_NAME, "")
+        shown |= made_up(
+            Simulated(asked, part["spec"].get("initProvider", {}), earlier, name, claim_spec or {}, token)
+        )
     return shown
 
 
 def publish(cluster: Cluster, part: Object, token: str) -> None:
     """Write the part's connection Secret, if it asks for one."""
     if reference := part["spec"].get("writeConnectionSecretToRef"):
-        details = CLOUDS[_cloud(part)].connection(part, token)
+        details = {name: f"{token}-{name}" for name in _type(part).details}
         cluster.apply(secret(part["metadata"]["namespace"], reference["name"], details))
 
 
@@ -49,14 +63,11 @@ def succeed(cluster: Cluster, part: Object, token: str) -> None:
             part["metadata"]["annotations"][names.CREATE_PENDING] = clock.stamp(cluster.now)
         cluster.mark(part, "Synced", True, "ReconcileSuccess")
         set_condition(part, cluster.now, "Ready", True, "Available")
-        part["status"]["atProvider"] = at_provider(part, token)
-        if part["status"]["atProvider"].get("dbName") == token:
-            # A copy has its source's database, which only the claim can name.
-            owner = part["metadata"]["ownerReferences"][0]
-            claim = cluster.objects[
-                Ref(owner["apiVersion"], owner["kind"], ref_of(part).namespace, owner["name"])
-            ]
-            part["status"]["atProvider"]["dbName"] = claim["spec"].get("databaseName", token)
+        owner = part["metadata"]["ownerReferences"][0]
+        claim = cluster.objects[
+            Ref(owner["apiVersion"], owner["kind"], ref_of(part).namespace, owner["name"])
+        ]
+        part["status"]["atProvider"] = at_provider(part, token, claim["spec"])
         publish(cluster, part, token)
     elif part["kind"] == "Usage":
         cluster.mark(part, "Ready", True, "Available")
@@ -67,7 +78,7 @@ def succeed(cluster: Cluster, part: Object, token: str) -> None:
 def settle(cluster: Cluster, token: str = "unknown", description: str = "Settling claims") -> None:
     """Reconcile every claim until none has anything left to do. `description` is for the progress bar."""
     # Storage first: identities are composed from its outputs.
-    claims = sorted(cluster.claims(), key=lambda claim: claim.kind == "IdentityClaim")
+    claims = sorted(cluster.claims(), key=lambda claim: claim.kind not in REGISTRY.stores)
     for claim in track(claims, description):
         _settle_one(cluster, claim, token)
     # A bucket that has withdrawn a share is ready only after its borrower has let go.
@@ -101,6 +112,5 @@ def _standing(claim: Object) -> Object:
     return standing | {"generation": claim["metadata"]["generation"]}
 
 
-def _cloud(part: Object) -> str:
-    group: str = part["apiVersion"].partition("/")[0]
-    return group.partition(".")[2]
+def _type(part: Object) -> ResourceType:
+    return REGISTRY.resource_types[part["apiVersion"], part["kind"]]

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
-from function import wire
 from function.api import names
 from function.cli.simulation import pipeline
 from function.cli.simulation.pipeline import Object, PipelineError
+from function.server import wire
 
 COMPOSITE_LABEL = "crossplane.io/composite"
 _CORE_CONDITIONS = ("Ready", "Synced", "Healthy", "UpToDate", "Responsive")

@@ -4,11 +4,13 @@ import json
 from typing import Any
 
 from function.api.aws import Aws
-from function.engine.blueprint import Tagging
+from function.resources.types import ResourceType, Tagging
 
 IAM = "iam.aws.m.upbound.io/v1beta1"
 # AWS allows 50, and the provider adds 3.
 TAGS = Tagging("tags", "tagsAll", room=47)
+ROLE_POLICY = ResourceType(IAM, "RolePolicy", location=())
+ROLE_PREFIX = "holdfast"
 
 Statement = dict[str, Any]
 

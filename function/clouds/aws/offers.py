@@ -5,15 +5,17 @@ A version newer than any listed here is sent as it is, for the cloud to judge.
 
 import re
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from function.api.aws import Aws
 from function.api.cloud import InstanceSize
 from function.api.reasons import Reason
+from function.claims.blueprint import HoldError
+from function.claims.context import Context
+from function.claims.kind import Simulated
 from function.clouds.common.sections import is_new_choice, pick_size
-from function.engine.blueprint import HoldError
-from function.engine.expect import VersionAtLeast, rounded_up, version, version_passed
-from function.engine.irreversible import database_major
-from function.engine.scope import Scope
+from function.resources.versions import database_major, rounded_up, version, version_passed
+from function.rules.expect import VersionAtLeast
 
 # Oldest first. RDS also takes a major version alone, and picks the minor one.
 _RDS: dict[str, dict[str, Sequence[int]]] = {
@@ -83,12 +85,16 @@ def offered_size(
     built_in: Mapping[str, InstanceSize],
     added: Mapping[str, InstanceSize],
     path: str,
-    scope: Scope[Aws],
+    context: Context[Aws],
 ) -> InstanceSize:
     """Pick a size, whose machine type goes to `path`. Refuse a built-in one that the region does not have."""
-    size, noun, region = pick_size(name, built_in, added), scope.claim.noun, scope.cloud.region
+    size, noun, region = pick_size(name, built_in, added), context.claim.noun, context.cloud.region
     machine = size.instance_type
-    if name not in added and region in _NOT_IN.get(machine, ()) and is_new_choice(scope, noun, path, machine):
+    if (
+        name not in added
+        and region in _NOT_IN.get(machine, ())
+        and is_new_choice(context, noun, path, machine)
+    ):
         raise HoldError(
             Reason.INVALID_ENVIRONMENT,
             f'size "{name}" is {machine}, which {region} does not offer. '
@@ -104,6 +110,12 @@ def machine_rank(instance_type: object) -> tuple[float, ...] | None:
         return None
     steps = int(parts[2] or 1) * _SIZE_STEPS[parts[3]]
     return steps, steps * _MEMORY_PER_STEP[parts[1]], parts[1] != "t"
+
+
+def made_up_version(store: Simulated) -> dict[str, Any]:
+    """Return the version that a simulated database or cache runs."""
+    running = store.asked.get("engineVersion") or store.earlier.get("engineVersionActual")
+    return {"engineVersionActual": running} if running else {}
 
 
 def _unless_reached(offered: str, lowest: str, shown: object) -> str | None:

@@ -8,14 +8,15 @@ from urllib.parse import quote
 from function.api import names
 from function.api.claims import StorageClaim
 from function.api.reasons import Reason
+from function.claims.context import Context
 from function.clouds.common.kubernetes import SECRET
-from function.engine.blueprint import Part, Pending, Severity
-from function.engine.scope import Scope
+from function.rules.part import Part, Pending
+from function.rules.verdict import Severity
 
 
-def binding(claim: StorageClaim, scope: Scope[Any], type_: str, facts: Mapping[str, str]) -> Part:
+def binding(claim: StorageClaim, context: Context[Any], type_: str, facts: Mapping[str, str]) -> Part:
     """Describe the Secret. Empty facts are left out."""
-    values = {"type": type_, "provider": scope.cloud.provider, **facts}
+    values = {"type": type_, "provider": context.cloud.provider, **facts}
     fields = {"type": f"servicebinding.io/{type_}", "data": secret_data(values)}
     return Part(_key(claim), SECRET, fields, name=claim.binding_name)
 
@@ -38,12 +39,12 @@ def unreachable(claim: StorageClaim, instructions: str) -> Pending:
     )
 
 
-def published(claim: StorageClaim, scope: Scope[Any], store: str, detail: str, fact: str) -> str:
+def published(claim: StorageClaim, context: Context[Any], store: str, detail: str, fact: str) -> str:
     """Return a store's connection detail, or else the fact that the Secret has from it already.
 
     Crossplane has no details for a part that a replace has unlinked, nor while their own Secret is gone.
     """
-    return scope.connection(store, detail) or scope.stored(_key(claim), fact)
+    return context.connection(store, detail) or context.stored(_key(claim), fact)
 
 
 def uri(scheme: str, facts: Mapping[str, str], query: str = "") -> str:

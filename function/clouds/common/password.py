@@ -13,17 +13,18 @@ from typing import Any
 from function.api import names
 from function.api.claims import SecretKeyRef
 from function.api.reasons import Reason
+from function.claims.context import Context
+from function.claims.store.writers import displacement
 from function.clouds.common.binding import secret_data
 from function.clouds.common.kubernetes import SECRET
-from function.engine import clock
-from function.engine.blueprint import Part, Pending, Severity
-from function.engine.faults import provider_error
-from function.engine.notes import Delivery
-from function.engine.paths import number
-from function.engine.scope import Scope
-from function.engine.writers import displacement
+from function.objects import clock
+from function.objects.notes import Delivery
+from function.objects.paths import number
+from function.rules.faults import provider_error
+from function.rules.part import Part, Pending
+from function.rules.verdict import Severity
 
-COPY = "password"
+COPY = names.PASSWORD_KEY
 # Keys of the copy besides the numbered ones: the last other password that worked, and one that nobody uses.
 WORKING, SPARE = "working", "spare"
 # The providers evaluate text of this shape as an expression, and would set its result.
@@ -95,57 +96,48 @@ class Login:
         if not self.obstacle:
             # The copy has the passwords that this part's errors may quote, so it outlasts them.
             return replace(part, supersedes=(COPY,))
-        message = f"{part.kind.kind} {part.cloud_name} {self.obstacle.message}"
-        return replace(self.obstacle, key=part.key, kind=part.kind, message=message, hands_off=hands_off)
+        message = f"{part.type.kind} {part.cloud_name} {self.obstacle.message}"
+        return replace(self.obstacle, key=part.key, type=part.type, message=message, hands_off=hands_off)
 
 
-def login(ref: SecretKeyRef | None, scope: Scope[Any], receipt: Receipt | None, rules: Rules) -> Login:
+def login(ref: SecretKeyRef | None, context: Context[Any], receipt: Receipt | None, rules: Rules) -> Login:
     """Follow the password that a claim names. With no `receipt`, Holdfast may not set it and cannot tell."""
     if not ref:
         return Login()
-    if not (password := scope.password(ref)):
+    if not (password := context.password(ref)):
         absence = f'Secret {ref.name} does not exist or has nothing under "{ref.key}"'
-        return _blocked(scope, f"needs a password, but {absence}", Reason.PASSWORD_MISSING)
-    if receipt and (rival := scope.displaced_by):
+        return _blocked(context, f"needs a password, but {absence}", Reason.PASSWORD_MISSING)
+    if receipt and (rival := context.displaced_by):
         message = f"The store may have another password by now. {displacement(rival)}"
         return Login([Pending(COPY, SECRET, message, Severity.STALLED, Reason.DISPLACED)])
-    sends = receipt and not scope.observing
+    sends = receipt and not context.observing
     # An import may have any password: inside a database, SQL can set one that the cloud's API refuses.
-    objection = rules.objection(password) if sends or not scope.imported else ""
+    objection = rules.objection(password) if sends or not context.imported else ""
     if sends and _EXPRESSION.search(password):
         objection = objection or _EVALUATED
     if objection:
         message = f'is not given the password under "{ref.key}" in Secret {ref.name}: {objection}'
-        return _blocked(scope, message, Reason.PASSWORD_REFUSED)
-    return _deliver(password, scope, receipt) if receipt and sends else Login(password=password)
+        return _blocked(context, message, Reason.PASSWORD_REFUSED)
+    return _deliver(password, context, receipt) if receipt and sends else Login(password=password)
 
 
-def lock_out(scope: Scope[Any], receipt: Receipt) -> Login:
+def lock_out(context: Context[Any], receipt: Receipt) -> Login:
     """Replace a password with one that nobody keeps. It is made from the random UID of the copy."""
-    if copy := scope.observed.get(COPY):
-        return _deliver(_derived(copy.uid), scope, receipt)
+    if copy := context.observed.get(COPY):
+        return _deliver(_derived(copy.uid), context, receipt)
     return Login([Part(COPY, SECRET, {})], obstacle=_NOT_COPIED)
-
-
-def strike_earlier_passwords(scope: Scope[Any]) -> None:
-    """Have every password that the claim's Secrets hold struck from quoted errors."""
-    # Reading a value adds it to `scope.secrets`.
-    for key in scope.observed:
-        if key.startswith(names.BINDING_KEY):
-            scope.stored(key, "password")
-    _copied(scope)
 
 
 _NOT_COPIED = Pending(COPY, SECRET, "is waiting for the provider's copy of its password")
 
 
-def _deliver(password: str, scope: Scope[Any], receipt: Receipt) -> Login:
-    data, stored = _copied(scope), scope.notes(COPY).delivery
+def _deliver(password: str, context: Context[Any], receipt: Receipt) -> Login:
+    data, stored = _copied(context), context.notes(COPY).delivery
     if stored and str(stored.revision) not in data:
         stored = None
-    part = scope.trusted(receipt.key)
+    part = context.trusted(receipt.key)
     through = part.uid if part and part.seen_in_cloud and part.written else ""
-    shown = number(scope.shown(receipt.key, receipt.path))
+    shown = number(context.shown(receipt.key, receipt.path))
     if (
         stored
         and through
@@ -153,7 +145,7 @@ def _deliver(password: str, scope: Scope[Any], receipt: Receipt) -> Login:
         and not stored.accepted
         and receipt.taken(stored, shown)
     ):
-        stored = stored.model_copy(update={"accepted": True, "since": clock.stamp(scope.now)})
+        stored = stored.model_copy(update={"accepted": True, "since": clock.stamp(context.now)})
 
     # A password that the cloud refuses must not keep the next one waiting.
     free = not stored or not part or not through or receipt.finished(stored, shown) or provider_error(part)
@@ -161,14 +153,14 @@ def _deliver(password: str, scope: Scope[Any], receipt: Receipt) -> Login:
     if not stored or through not in ("", stored.through) or (free and data[str(stored.revision)] != password):
         asked = number(part.asked(receipt.path)) if part else 0
         revision = max(stored.revision if stored else 0, shown, asked) + 1
-        delivery = Delivery(revision=revision, through=through, before=shown, since=clock.stamp(scope.now))
+        delivery = Delivery(revision=revision, through=through, before=shown, since=clock.stamp(context.now))
         data = _next_data(data, stored, revision, password)
 
     accepted = delivery and delivery.accepted and data[str(delivery.revision)] == password
     copy = Part(COPY, SECRET, {"data": secret_data(data)}, notes={"delivery": delivery})
     if stored and stored.through != through:
         stored = stored.model_copy(update={"through": ""})
-    name = scope.object_name(copy)
+    name = context.object_name(copy)
     return Login([copy], password if accepted else "", stored, name, None if stored else _NOT_COPIED)
 
 
@@ -181,14 +173,16 @@ def _next_data(data: dict[str, str], stored: Delivery | None, revision: int, pas
     return {**last, str(revision): password, WORKING: working or "", SPARE: _derived(f"{SPARE} {password}")}
 
 
-def _blocked(scope: Scope[Any], message: str, reason: Reason) -> Login:
-    kept: list[Part | Pending] = [Pending(COPY, SECRET, "", Severity.READY)] if COPY in scope.observed else []
+def _blocked(context: Context[Any], message: str, reason: Reason) -> Login:
+    kept: list[Part | Pending] = (
+        [Pending(COPY, SECRET, "", Severity.READY)] if COPY in context.observed else []
+    )
     return Login(kept, obstacle=Pending(COPY, SECRET, message, Severity.FAILING, reason))
 
 
-def _copied(scope: Scope[Any]) -> dict[str, str]:
-    keys = scope.observed[COPY].keys("data") if COPY in scope.observed else []
-    return {key: scope.stored(COPY, key) for key in keys}
+def _copied(context: Context[Any]) -> dict[str, str]:
+    keys = context.observed[COPY].keys("data") if COPY in context.observed else []
+    return {key: context.stored(COPY, key) for key in keys}
 
 
 def _derived(seed: str) -> str:

@@ -8,21 +8,23 @@ from typing import Any, TypeVar
 from function.api.cloud import InstanceSize, Size
 from function.api.errors import suggest
 from function.api.reasons import Reason
-from function.engine.blueprint import HoldError, Part
-from function.engine.expect import IfShown
-from function.engine.paths import mapping
-from function.engine.scope import Scope
+from function.claims.blueprint import HoldError
+from function.claims.context import Context
+from function.objects.paths import mapping
+from function.rules.expect import IfShown
+from function.rules.part import Part
 
 T = TypeVar("T")
 S = TypeVar("S", bound=Size)
 
 
-def needed(value: T | None, field: str, scope: Scope[Any]) -> T:
+def needed(value: T | None, field: str, context: Context[Any]) -> T:
     """Return a setting that this kind of claim cannot do without."""
     if not value:
-        name = scope.claim.spec.environment
+        name = context.claim.spec.environment
         raise HoldError(
-            Reason.INVALID_ENVIRONMENT, f'environment "{name}" has no {field}, which {scope.claim.kind}s need'
+            Reason.INVALID_ENVIRONMENT,
+            f'environment "{name}" has no {field}, which {context.claim.kind}s need',
         )
     return value
 
@@ -42,20 +44,20 @@ def pick_size(name: str, built_in: Mapping[str, S], added: Mapping[str, S]) -> S
     return sizes[name]
 
 
-def is_new_choice(scope: Scope[Any], key: str, path: str, value: str) -> bool:
+def is_new_choice(context: Context[Any], key: str, path: str, value: str) -> bool:
     """Say whether a store would be created or changed with a value, rather than found or left with it."""
-    observed = scope.observed.get(key)
+    observed = context.observed.get(key)
     if not observed:
-        return not (scope.must_exist or scope.observing)
-    return observed.seen_in_cloud and not scope.observing and value != observed.in_force(path)
+        return not (context.must_exist or context.observing)
+    return observed.seen_in_cloud and not context.observing and value != observed.in_force(path)
 
 
 def with_size(part: Part, name: str, size: Size, reserved: tuple[str, ...]) -> Part:
     """Add a size's own provider fields. `reserved` are those that Holdfast sets only at times."""
     if not size.for_provider:
         return part
-    kind = part.kind
-    own = {*(path for path, _ in _leaves(part.fields)), *kind.guards, *kind.immutable, *reserved}
+    type_ = part.type
+    own = {*(path for path, _ in _leaves(part.fields)), *type_.guards, *type_.immutable, *reserved}
     extra = dict(_leaves(size.for_provider))
     for path in sorted(extra):
         # A reference or a selector is another way to set the same field.

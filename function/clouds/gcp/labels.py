@@ -4,9 +4,10 @@ import re
 from typing import Any
 
 from function.api import names
-from function.engine import naming
-from function.engine.blueprint import Tagging
-from function.engine.scope import Scope
+from function.claims import naming
+from function.claims.context import Context
+from function.objects.digest import digest
+from function.resources.types import Tagging
 
 # Google allows 64, and the provider adds one. It leaves alone the labels that a spec does not list.
 LABELS = Tagging("labels", "effectiveLabels", room=63, replaced=False)
@@ -15,16 +16,16 @@ _MAX_LENGTH = 63
 _OWN = (*names.OWNERSHIP_TAGS, names.TAG_STORAGE_NAME)
 
 
-def labels(scope: Scope[Any]) -> dict[str, str]:
+def labels(context: Context[Any]) -> dict[str, str]:
     """Return the labels of a store. Where two keys become one, the tag with less authority gives way."""
 
     def rank(key: str) -> tuple[bool, bool, bool, str]:
-        return key not in _OWN, key not in scope.environment.tags, _key(key) != key, key
+        return key not in _OWN, key not in context.environment.tags, _key(key) != key, key
 
     converted: dict[str, str] = {}
-    for key in sorted(scope.tags, key=rank):
+    for key in sorted(context.tags, key=rank):
         label = _key(key)
-        converted.setdefault(_marked(label, key) if label in converted else label, spelled(scope.tags[key]))
+        converted.setdefault(_marked(label, key) if label in converted else label, spelled(context.tags[key]))
     return converted
 
 
@@ -51,4 +52,4 @@ def _key(key: str) -> str:
 
 
 def _marked(label: str, original: str) -> str:
-    return f"{label[: _MAX_LENGTH - 9]}_{naming.digest(original, 8)}"
+    return f"{label[: _MAX_LENGTH - 9]}_{digest(original, 8)}"

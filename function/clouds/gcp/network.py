@@ -3,10 +3,10 @@
 from typing import Any
 
 from function.api.gcp import Gcp
+from function.claims.context import Context
 from function.clouds.common.sections import needed
-from function.engine.expect import Check
-from function.engine.paths import text
-from function.engine.scope import Scope
+from function.objects.paths import text
+from function.rules.expect import Check
 
 
 class SameNetwork(Check):
@@ -16,6 +16,6 @@ class SameNetwork(Check):
         return f"/{text(shown)}".endswith(f"/{self.wanted}")
 
 
-def network(scope: Scope[Gcp]) -> str:
+def network(context: Context[Gcp]) -> str:
     """Return the environment's network."""
-    return needed(scope.cloud.network, "gcp.network", scope)
+    return needed(context.cloud.network, "gcp.network", context)

@@ -11,7 +11,7 @@ metadata:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
-  scope: Namespaced
+  context: Namespaced
   group: holdfast.fn.crossplane.io
   names:
     kind: DatabaseClaim
@@ -105,7 +105,7 @@ spec:
                   message: storageName cannot change
               bindingName:
                 description: The Secret with the connection facts. Defaults to the
-                  claim's name followed by `-bucket`, `-cache` or `-database`.
+                  claim's name followed by its kind, as in `invoices-bucket`.
                 type: string
                 pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
                 maxLength: 253

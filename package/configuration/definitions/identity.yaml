@@ -11,7 +11,7 @@ metadata:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
-  scope: Namespaced
+  context: Namespaced
   group: holdfast.fn.crossplane.io
   names:
     kind: IdentityClaim
@@ -110,10 +110,14 @@ spec:
                   - name
                   x-kubernetes-validations:
                   - message: 'a bucket needs a level: Read or ReadWrite'
-                    rule: self.kind != 'BucketClaim' || has(self.level)
-                  - message: a database or cache has only ReadWrite
-                    rule: self.kind == 'BucketClaim' || !has(self.level) || self.level
-                      == 'ReadWrite'
+                    rule: self.kind != 'BucketClaim' || (has(self.level) && self.level
+                      in ['Read', 'ReadWrite'])
+                  - message: a cache has only ReadWrite
+                    rule: self.kind != 'CacheClaim' || (!has(self.level) || self.level
+                      in ['ReadWrite'])
+                  - message: a database has only ReadWrite
+                    rule: self.kind != 'DatabaseClaim' || (!has(self.level) || self.level
+                      in ['ReadWrite'])
                   properties:
                     kind:
                       description: The claim's kind.
@@ -128,15 +132,16 @@ spec:
                       pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
                       maxLength: 63
                     level:
-                      description: Required for a bucket. A database or cache has
-                        only `ReadWrite`.
+                      description: 'What the identity may do: a bucket needs a level:
+                        Read or ReadWrite; a cache has only ReadWrite; a database
+                        has only ReadWrite.'
                       type: string
                       enum:
                       - Read
                       - ReadWrite
                     namespace:
-                      description: Another namespace, whose bucket must list this
-                        one in `shareWith`.
+                      description: Another namespace, whose claim must list this one
+                        in `shareWith`.
                       type: string
                       pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?$
                       maxLength: 63

@@ -2,9 +2,9 @@
 
 from functools import cache, partial
 
-from function.api.claims import CLAIM_KINDS
-from function.api.manifests import xrd
 from function.api.names import API_VERSION, CONFIRM_DESTROY, GROUP
+from function.kinds.manifests import xrd
+from function.kinds.registry import CLAIM_KINDS
 from tests.cluster.chart import helm, samples
 from tests.cluster.chart.verdicts import creating, deleting
 from tests.cluster.harness import core

@@ -5,8 +5,8 @@ import uuid
 
 import pytest
 
-from function.api.claims import CLAIM_KINDS
 from function.api.names import API_VERSION
+from function.kinds.registry import CLAIM_KINDS
 from tests.cluster.chart import bare, samples
 from tests.cluster.chart.bare import OUTCOME, claim
 from tests.cluster.chart.samples import KEEP, WIDE_OPEN, armed_by, managed

@@ -2,8 +2,8 @@
 
 import pytest
 
-from function.api.claims import CLAIM_KINDS
 from function.api.names import API_VERSION
+from function.kinds.registry import CLAIM_KINDS
 from tests.cluster.chart import bare, helm
 from tests.cluster.chart.samples import managed
 from tests.cluster.harness.kube import ApiError

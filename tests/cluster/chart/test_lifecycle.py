@@ -9,8 +9,8 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
-from function.api.claims import CLAIM_KINDS
 from function.api.names import API_VERSION, CONFIRM_DESTROY, GROUP
+from function.kinds.registry import CLAIM_KINDS
 from tests.cluster.chart import helm, packages
 from tests.cluster.chart.installation import CONFIGURATION, FUNCTION, PACKAGES, Installation
 from tests.cluster.chart.verdicts import deleting, settled

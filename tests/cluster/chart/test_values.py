@@ -3,8 +3,8 @@
 import pytest
 import yaml
 
-from function.api.claims import CLAIM_KINDS
 from function.api.environment import parse_environment
+from function.kinds.registry import CLAIM_KINDS
 from tests.cluster.chart import helm
 from tests.cluster.chart.helm import of_kind, render, template
 from tests.cluster.harness.objects import dig, load

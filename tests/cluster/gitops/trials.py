@@ -4,7 +4,8 @@ import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from function.api import manifests, names
+from function.api import names
+from function.kinds import manifests
 from tests.cluster.gitops.drivers import Driver
 from tests.cluster.gitops.flux import Object
 from tests.cluster.gitops.rows import ADD, DELETE, EDIT, REMOVE, Move, Row

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from function.api import manifests
+from function.kinds import manifests
 from tests.cluster.chart import helm
 from tests.cluster.harness.objects import ref, terminating
 from tests.cluster.harness.team import Team

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from function.api import names
-from function.api.claims import CLAIM_KINDS
+from function.kinds.registry import CLAIM_KINDS
 from tests.cluster.harness.core import NAMESPACE
 from tests.cluster.harness.objects import dig, is_true, ref, terminating
 from tests.cluster.harness.team import Team, cloud_name

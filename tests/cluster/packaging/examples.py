@@ -3,14 +3,15 @@
 import time
 from dataclasses import dataclass
 
-from function.api import manifests, names
-from function.api.claims import parse_claim
+from function.api import names
 from function.cli import planning
 from function.cli.repository import load
 from function.cli.repository.documents import Document
 from function.cli.simulation import provider
 from function.cli.simulation.cluster import Cluster
 from function.cli.sources import Source, Sources
+from function.kinds import manifests
+from function.kinds.registry import parse_claim
 from tests.cluster.harness.objects import dig, ref
 from tests.shared import ROOT
 

@@ -2,8 +2,9 @@
 
 import pytest
 
-from function.api import manifests, names
-from function.api.claims import CLAIM_KINDS, parse_claim
+from function.api import names
+from function.kinds import manifests
+from function.kinds.registry import CLAIM_KINDS, parse_claim
 from tests.cluster.harness import core
 from tests.cluster.harness.cluster import Cluster
 from tests.cluster.harness.kube import ApiError

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from function.api.claims import CLAIM_KINDS
-from function.api.manifests import xrd
+from function.kinds.manifests import xrd
+from function.kinds.registry import CLAIM_KINDS
 from tests.cluster.harness import core, plane
 from tests.cluster.harness.cluster import Cluster
 from tests.cluster.harness.objects import dig, is_true, load, ref

@@ -4,7 +4,7 @@ import base64
 
 import pytest
 
-from function.clouds.aws.cache_login import RESEND_SECONDS
+from function.kinds.cache.aws.login import RESEND_SECONDS
 from tests.cluster.harness.objects import dig, ref
 from tests.cluster.harness.plane import CLOUDS
 from tests.cluster.harness.team import Team, green

@@ -1,0 +1,1 @@
+"""What one call is given, what it asks Crossplane for, and what it answers."""

@@ -1,0 +1,50 @@
+"""One call's result."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from function.api.reasons import Phase
+from function.claims.call.request import Selector
+
+
+class Emitted(NamedTuple):
+    """A part to apply."""
+
+    manifest: Mapping[str, Any]
+    ready: bool
+
+
+class Condition(NamedTuple):
+    """A condition to set on the claim."""
+
+    type: str
+    status: bool
+    reason: str
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What to tell Crossplane."""
+
+    phase: Phase
+    # A `Reason` when the phase is `Retrying` or `Stalled`; otherwise the phase's name.
+    reason: str
+    message: str
+    conditions: Sequence[Condition]
+    ttl: int
+    status: Mapping[str, Any] = field(default_factory=dict)
+    resources: Mapping[str, Emitted] = field(default_factory=dict)
+    requirements: Mapping[str, Selector] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
+    # Each is a reason and a message.
+    events: Sequence[tuple[str, str]] = ()
+    held: bool = False
+    fatal: bool = False
+    # Only asks for required resources: Crossplane calls again, and acts on that answer instead.
+    provisional: bool = False
+    # The clock had no part in it and it holds no secret, so it may be kept and given again.
+    repeatable: bool = False
+    # For the log: where a bug struck. It holds no values, which could be secret.
+    bug: str = ""

@@ -1,0 +1,1 @@
+"""One folder for each kind of claim. `registry` has them all, and everything else is derived from it."""

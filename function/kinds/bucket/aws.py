@@ -1,0 +1,198 @@
+"""A BucketClaim on S3."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from function.api.aws import Aws
+from function.api.rights import READ, WRITE
+from function.claims.blueprint import Blueprint
+from function.claims.context import Context
+from function.claims.kind import Listed
+from function.clouds.aws.ceiling import Service, aws, statement, stores
+from function.clouds.aws.iam import TAGS, Statement, allow, arn, policy
+from function.clouds.aws.keys import key_facts, key_output
+from function.clouds.aws.policies import denials, tls_only
+from function.clouds.aws.store import AwsStore
+from function.clouds.common.binding import binding
+from function.clouds.common.site import Site
+from function.clouds.common.target import Target
+from function.kinds.bucket.claim import BucketClaim
+from function.objects.paths import dig, mappings
+from function.resources.irreversible import EXPIRY, OLD_VERSIONS, Levels, shortest
+from function.resources.types import Guard, Reader, ResourceType
+from function.rules.expect import SameJson
+from function.rules.part import Part
+
+NAME_LENGTH = 63
+
+
+def _expiries(read: Reader) -> Levels:
+    """Read the expiries in force. A rule that spares some objects or versions is not one."""
+    blocks = ((EXPIRY, "expiration", "days"), (OLD_VERSIONS, "noncurrentVersionExpiration", "noncurrentDays"))
+    return shortest(
+        (row, each.get(field))
+        for rule in mappings(read("rule"))
+        if rule.get("status") == "Enabled" and not rule.get("prefix")
+        if not any(any(narrowing.values()) for narrowing in mappings(rule.get("filter")))
+        for row, block, field in blocks
+        for each in mappings(rule.get(block))
+        if not each.get("newerNoncurrentVersions")
+    )
+
+
+S3 = "s3.aws.m.upbound.io/v1beta1"
+BUCKET = ResourceType(
+    S3,
+    "Bucket",
+    tags=TAGS,
+    guards={"forceDestroy": Guard(safe=False, armed=True, echoed=True)},
+)
+SETTINGS = {
+    "public-access-block": ResourceType(S3, "BucketPublicAccessBlock"),
+    "encryption": ResourceType(S3, "BucketServerSideEncryptionConfiguration"),
+    "versioning": ResourceType(
+        S3,
+        "BucketVersioning",
+        ranks={"versioningConfiguration.status": lambda status: (status == "Enabled",)},
+    ),
+    "ownership-controls": ResourceType(S3, "BucketOwnershipControls"),
+    "policy": ResourceType(S3, "BucketPolicy"),
+    "lifecycle": ResourceType(S3, "BucketLifecycleConfiguration", levels=_expiries),
+}
+
+ACTIONS = {
+    READ: ["s3:GetObject", "s3:GetObjectVersion", "s3:ListBucket", "s3:GetBucketLocation"],
+    WRITE: [
+        *("s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload"),
+        *("s3:ListMultipartUploadParts", "s3:ListBucketMultipartUploads"),
+    ],
+}
+# `aws s3 cp` and `sync` copy an object's tags along with it.
+_TAG_ACTIONS = {READ: ["s3:GetObjectTagging"], WRITE: ["s3:PutObjectTagging"]}
+_ALL_ACTIONS = {right: ACTIONS[right] + _TAG_ACTIONS[right] for right in ACTIONS}
+_PROVIDER = Service(
+    "s3",
+    # The provider reads every setting of a bucket, set or not.
+    read="""ListBucket GetBucket* GetAccelerateConfiguration GetEncryptionConfiguration
+        GetLifecycleConfiguration GetReplicationConfiguration ListTagsForResource""",
+    write="""CreateBucket PutBucketOwnershipControls PutBucketPolicy PutBucketPublicAccessBlock
+        PutBucketTagging PutBucketVersioning PutEncryptionConfiguration PutLifecycleConfiguration
+        TagResource UntagResource""",
+    destroy="DeleteBucket DeleteObject DeleteObjectVersion ListBucketVersions",
+)
+
+
+def describe(claim: BucketClaim, context: Context[Aws]) -> Blueprint:
+    """Describe a private bucket."""
+    cloud, name = context.cloud, context.store_name(claim, NAME_LENGTH)
+    fields = {"region": cloud.region, "tags": context.tags}
+    store = Part("bucket", BUCKET, fields, name, {"tagsAll": context.tags})
+
+    def setting(key: str, fields: dict[str, Any], expect: dict[str, Any] | None = None) -> Part:
+        return Part(
+            key, SETTINGS[key], {"region": cloud.region, "bucket": name, **fields}, name, expect or fields
+        )
+
+    bucket_arn = arn(cloud, "s3", name)
+    resources = [bucket_arn, f"{bucket_arn}/*"]
+    denied = list(denials(context.shares, _ALL_ACTIONS, resources, cloud))
+    document = policy(tls_only("s3", resources), *denied)
+    encryption = _encryption(cloud)
+    blocks = ("blockPublicAcls", "blockPublicPolicy", "ignorePublicAcls", "restrictPublicBuckets")
+    # A setting that is left out stays in force, so "off" is written out.
+    versioning = "Enabled" if claim.spec.versioning else "Suspended"
+    settings = [
+        setting("public-access-block", dict.fromkeys(blocks, True)),
+        setting(
+            "encryption",
+            {"rule": [{**encryption, "blockedEncryptionTypes": _blocked_encryption(context)}]},
+            {"rule": [encryption]},
+        ),
+        setting("versioning", {"versioningConfiguration": {"status": versioning}}),
+        setting("ownership-controls", {"rule": {"objectOwnership": "BucketOwnerEnforced"}}),
+        replace(
+            setting("policy", {"policy": document}, {"policy": SameJson(document)}), withdraws=bool(denied)
+        ),
+        setting("lifecycle", {"rule": _lifecycle_rules(claim)}),
+    ]
+    facts, keys = {"bucket": name, "region": cloud.region}, key_facts(context, _keys_in_use(claim, context))
+    return Blueprint(
+        [
+            [store],
+            [part for part in settings if part.key not in claim.spec.unmanaged],
+            [binding(claim, context, "s3", facts)],
+        ],
+        outputs={**facts, "arn": bucket_arn, **key_output(keys)},
+        binding=claim.binding_name,
+        facts=keys,
+    )
+
+
+def _keys_in_use(claim: BucketClaim, context: Context[Aws]) -> list[object]:
+    rules = [context.shown("bucket", "serverSideEncryptionConfiguration.rule")]
+    rules += mappings(context.shown("encryption", "rule"))
+    shown = [dig(rule, "applyServerSideEncryptionByDefault.kmsMasterKeyId") for rule in rules]
+    sets_key = not context.observing and "encryption" not in claim.spec.unmanaged
+    return [*shown, context.cloud.kms_key_arn if sets_key else None]
+
+
+def _blocked_encryption(context: Context[Aws]) -> Any:
+    """Omitting blockedEncryptionTypes makes the provider update for ever. An import keeps its own value."""
+    rules = mappings(context.in_force("encryption", "rule")) if context.imported else []
+    return next((types for rule in rules if (types := rule.get("blockedEncryptionTypes"))), ["SSE-C"])
+
+
+def _encryption(cloud: Aws) -> dict[str, Any]:
+    key = cloud.kms_key_arn
+    default = {"sseAlgorithm": "aws:kms", "kmsMasterKeyId": key} if key else {"sseAlgorithm": "AES256"}
+    return {"applyServerSideEncryptionByDefault": default, "bucketKeyEnabled": bool(key)}
+
+
+def _lifecycle_rules(claim: BucketClaim) -> list[dict[str, Any]]:
+    # One rule is always there: S3 refuses an empty list, and the old expiry would stay.
+    rules: dict[str, Any] = {
+        "abort-uploads": {"abortIncompleteMultipartUpload": [{"daysAfterInitiation": 7}]}
+    }
+    if days := claim.spec.expire_after_days:
+        rules["expire"] = {"expiration": [{"days": days}]}
+    if days := claim.spec.expire_old_versions_after_days:
+        rules["expire-old-versions"] = {"noncurrentVersionExpiration": [{"noncurrentDays": days}]}
+        # A marker stays when the last version under it has gone. An expiry of objects clears those itself.
+        if not claim.spec.expire_after_days:
+            rules["clear-delete-markers"] = {"expiration": [{"expiredObjectDeleteMarker": True}]}
+    return [
+        {"id": name, "status": "Enabled", "filter": [{"prefix": ""}], **rule} for name, rule in rules.items()
+    ]
+
+
+def _grants(target: Target, cloud: Aws) -> dict[str, list[Statement]]:
+    bucket = arn(cloud, "s3", target.cloud_name)
+    # Bucket names are global: once this one is deleted, a stranger can take its name.
+    ours = {"aws:ResourceAccount": cloud.account_id}
+    return {right: [allow(actions, [bucket, f"{bucket}/*"], ours)] for right, actions in ACTIONS.items()}
+
+
+def _boundary(site: Site) -> Iterator[Statement]:
+    buckets, ours = stores(site, BucketClaim.kind, "s3", "{}", "{}/*"), aws(site).account_id
+    actions = _ALL_ACTIONS[READ] + _ALL_ACTIONS[WRITE]
+    yield statement("Allow", actions, buckets, StringEquals={"aws:ResourceAccount": ours})
+
+
+def _provider(site: Site) -> Iterator[Statement]:
+    buckets, objects = (stores(site, BucketClaim.kind, "s3", form) for form in ("{}", "{}/*"))
+    return _PROVIDER.statements(site, buckets + objects, buckets)
+
+
+AWS = AwsStore(
+    describe=describe,
+    resource_types=(BUCKET, *SETTINGS.values()),
+    cloud_name=lambda claim, context: context.store_name(claim, NAME_LENGTH),
+    grants=_grants,
+    optional_actions=_TAG_ACTIONS,
+    key_service="s3",
+    boundary=_boundary,
+    provider=_provider,
+    listed={"s3": Listed.STORE},
+    made_up={},
+)

@@ -1,0 +1,167 @@
+"""A BucketClaim on Cloud Storage."""
+
+from typing import Any
+
+from function.api.gcp import Gcp
+from function.api.rights import READ, WRITE
+from function.claims.blueprint import Blueprint
+from function.claims.context import Context
+from function.claims.kind import Listed
+from function.clouds.common.binding import binding
+from function.clouds.common.sections import needed
+from function.clouds.common.target import Target
+from function.clouds.gcp.labels import LABELS, labels
+from function.clouds.gcp.members import Grantable, member, member_type
+from function.clouds.gcp.store import GcpStore, ProviderNeeds
+from function.kinds.bucket.claim import BucketClaim
+from function.objects.paths import mapping, mappings, text
+from function.resources.irreversible import EXPIRY, OLD_VERSIONS, Irreversible, Levels, shortest
+from function.resources.types import Guard, Reader, ResourceType
+from function.rules.part import Part
+
+NAME_LENGTH = 63
+SOFT_DELETE_SECONDS = 7 * 86400
+
+# What a deletion rule expires, by its one condition and the state of the versions it applies to.
+_EXPIRES = {
+    ("age", "LIVE"): (EXPIRY,),
+    ("age", "ANY"): (EXPIRY, OLD_VERSIONS),
+    ("age", "ARCHIVED"): (OLD_VERSIONS,),
+    ("daysSinceNoncurrentTime", "ANY"): (OLD_VERSIONS,),
+    ("daysSinceNoncurrentTime", "ARCHIVED"): (OLD_VERSIONS,),
+}
+
+
+def _expiries(read: Reader) -> Levels:
+    """Read the expiries in force. A rule for only some objects is not one."""
+    found: list[tuple[Irreversible, Any]] = []
+    for rule in mappings(read("lifecycleRule")):
+        limits = {name: value for name, value in mapping(rule.get("condition")).items() if value}
+        state = text(limits.pop("withState", "ANY"))
+        limits = {name: value for name, value in limits.items() if not name.endswith("IfZero")}
+        if mapping(rule.get("action")).get("type") == "Delete" and len(limits) == 1:
+            [(name, days)] = limits.items()
+            found += [(row, days) for row in _EXPIRES.get((name, state), ())]
+    return shortest(found)
+
+
+STORAGE = "storage.gcp.m.upbound.io/v1beta1"
+BUCKET = ResourceType(
+    STORAGE,
+    "Bucket",
+    tags=LABELS,
+    # The provider reads a bucket by its global name alone, and only repeats the project it was given.
+    account_field="projectNumber",
+    location=("project",),
+    immutable=("location",),
+    resets={
+        **{block: {} for block in ("autoclass", "customPlacementConfig", "hierarchicalNamespace")},
+        **{block: {} for block in ("ipFilter", "logging", "retentionPolicy", "website")},
+        **dict.fromkeys(("defaultEventBasedHold", "enableObjectRetention", "requesterPays"), False),
+        "cors": [{}],
+        "storageClass": "STANDARD",
+    },
+    guards={"forceDestroy": Guard(safe=False, armed=True, echoed=True)},
+    levels=_expiries,
+)
+BUCKET_MEMBER = member_type(STORAGE, "BucketIAMMember")
+# By key: the right that calls for it, and the role. Writing is a grant of its own, so that changing the
+# level never interrupts reading.
+_ROLES = {
+    "read/": (READ, "roles/storage.objectViewer"),
+    # `gcloud storage rsync` and several libraries read the bucket's own metadata first.
+    "read/metadata/": (READ, "roles/storage.legacyBucketReader"),
+    "write/": (WRITE, "roles/storage.objectUser"),
+}
+
+_UNMANAGED: dict[str, tuple[str, Any]] = {
+    "lifecycle": ("lifecycleRule", [{}]),
+    "encryption": ("encryption", {}),
+}
+
+
+def describe(claim: BucketClaim, context: Context[Gcp]) -> Blueprint:
+    """Describe a private bucket."""
+    needed(context.cloud.project_number, "gcp.projectNumber", context)
+    name = context.store_name(claim, NAME_LENGTH)
+    # An imported bucket may be anywhere, or in several regions.
+    region = text(context.shown("bucket", "location")).lower() or context.cloud.region
+    facts = {"bucket": name, "region": region}
+    return Blueprint(
+        [[_bucket(claim, context, name)], [binding(claim, context, "gcs", facts)]],
+        outputs={**facts, "url": f"gs://{name}"},
+        binding=claim.binding_name,
+    )
+
+
+def _bucket(claim: BucketClaim, context: Context[Gcp], name: str) -> Part:
+    location, tags = context.cloud.region.upper(), labels(context)
+    left_alone: dict[str, Any] = {}
+    if claim.spec.import_name:
+        unmanaged = dict(_UNMANAGED[each] for each in claim.spec.unmanaged if each in _UNMANAGED)
+        left_alone = {**unmanaged, "location": location}
+    settings = {field: value for field, value in _settings(claim, context).items() if field not in left_alone}
+    fields = {**settings, "project": context.cloud.project, "location": location, "labels": tags}
+    expect = {**settings, "effectiveLabels": tags}
+    # `atProvider` goes on showing a key that has been removed, so its absence cannot be waited for.
+    store = context.trusted("bucket")
+    sent = store and store.written and "encryption" not in store.keys("spec", "initProvider")
+    if "encryption" not in {**settings, **left_alone} and not sent:
+        expect["encryption.defaultKmsKeyName"] = None
+    return Part("bucket", BUCKET, fields, name, expect, left_alone=left_alone)
+
+
+def _settings(claim: BucketClaim, context: Context[Gcp]) -> dict[str, Any]:
+    settings: dict[str, Any] = {
+        "uniformBucketLevelAccess": True,
+        "publicAccessPrevention": "enforced",
+        # Left out, versioning would stay on.
+        "versioning": {"enabled": claim.spec.versioning},
+        "lifecycleRule": _lifecycle_rules(claim),
+    }
+    # An imported bucket keeps its own period, which may be longer.
+    if not claim.spec.import_name:
+        seconds = 0 if context.ephemeral else SOFT_DELETE_SECONDS
+        settings["softDeletePolicy"] = {"retentionDurationSeconds": seconds}
+    # The provider removes a key when the whole block is absent. An empty name would change nothing.
+    if key := context.cloud.kms_key_name:
+        settings["encryption"] = {"defaultKmsKeyName": key}
+    return settings
+
+
+def _lifecycle_rules(claim: BucketClaim) -> list[dict[str, Any]]:
+    # The provider replaces the whole list, so an expiry that is left out is removed.
+    rules = [_rule("AbortIncompleteMultipartUpload", age=7, withState="ANY")]
+    if days := claim.spec.expire_after_days:
+        # Without LIVE it would also purge old versions, by the age of their content.
+        rules.append(_rule("Delete", age=days, withState="LIVE"))
+    if days := claim.spec.expire_old_versions_after_days:
+        rules.append(_rule("Delete", daysSinceNoncurrentTime=days, withState="ARCHIVED"))
+    return rules
+
+
+def _rule(action: str, **condition: Any) -> dict[str, Any]:
+    return {"action": {"type": action}, "condition": condition}
+
+
+def _grants(target: Target, email: str, context: Context[Gcp]) -> list[Part]:
+    fields = {"bucket": target.cloud_name, "member": f"serviceAccount:{email}"}
+    return [
+        member(target.prefix + key, BUCKET_MEMBER, {**fields, "role": role})
+        for key, (right, role) in _ROLES.items()
+        if right in target.rights
+    ]
+
+
+GCP = GcpStore(
+    describe=describe,
+    resource_types=(BUCKET, BUCKET_MEMBER),
+    cloud_name=lambda claim, context: context.store_name(claim, NAME_LENGTH),
+    grant_types=(BUCKET_MEMBER,),
+    grants=_grants,
+    grantable=(Grantable(BUCKET_MEMBER, tuple(role for _, role in _ROLES.values()), "roles/storage.admin"),),
+    is_installed=lambda cloud: bool(cloud.project_number),
+    provider=lambda _: ProviderNeeds(),
+    listed={"storage.googleapis.com/Bucket": Listed.STORE},
+    made_up={},
+)

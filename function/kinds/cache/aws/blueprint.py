@@ -1,0 +1,168 @@
+"""The parts of a CacheClaim on ElastiCache."""
+
+from typing import Any
+
+from function.api.aws import Aws
+from function.claims.blueprint import Blueprint
+from function.claims.context import Context
+from function.clouds.aws import offers
+from function.clouds.aws.iam import TAGS
+from function.clouds.common.binding import binding, unknown_binding, unreachable, uri
+from function.clouds.common.password import Login, login
+from function.clouds.common.sections import machine_types, needed, with_size
+from function.kinds.cache.aws.login import RECEIPT, RULES, authentication
+from function.kinds.cache.claim import CacheClaim
+from function.objects.paths import text
+from function.resources.irreversible import BACKUPS, UPGRADE, Levels, levels
+from function.resources.types import Reader, ResourceType
+from function.resources.versions import cache_major
+from function.rules.expect import Present, VersionAtLeast
+from function.rules.part import Part, Pending
+
+NAME_LENGTH = 40
+# Frozen: changing one would resize every cache that uses it.
+SIZES = machine_types(small="cache.t4g.small", medium="cache.m7g.large", large="cache.r7g.xlarge")
+
+
+def _levels(read: Reader) -> Levels:
+    running = read("engineVersionActual") or read("engineVersion")
+    return levels({UPGRADE: cache_major(running), BACKUPS: read("snapshotRetentionLimit")})
+
+
+ELASTICACHE = "elasticache.aws.m.upbound.io/v1beta1"
+USER = ResourceType(ELASTICACHE, "User", tags=TAGS, immutable=("userName",))
+USER_GROUP = ResourceType(ELASTICACHE, "UserGroup", tags=TAGS)
+REPLICATION_GROUP = ResourceType(
+    ELASTICACHE,
+    "ReplicationGroup",
+    tags=TAGS,
+    immutable=(
+        "engine",
+        "subnetGroupName",
+        "atRestEncryptionEnabled",
+        "transitEncryptionEnabled",
+        "kmsKeyId",
+    ),
+    resets={
+        "kmsKeyId": None,
+        "logDeliveryConfiguration": [{}],
+        "notificationTopicArn": "",
+        "port": None,
+        "snapshotRetentionLimit": 0,
+        "userGroupIds": [""],
+    },
+    levels=_levels,
+    ranks={"nodeType": offers.machine_rank},
+)
+_RESERVED = (
+    "tags",
+    "engineVersion",
+    "userGroupIds",
+    "authTokenSecretRef",
+    "autoGenerateAuthToken",
+    "transitEncryptionMode",
+    "snapshotName",
+    "snapshotArns",
+)
+
+
+def describe(claim: CacheClaim, context: Context[Aws]) -> Blueprint:
+    """Describe a Valkey cache with one user. An imported cache keeps the users it has."""
+    name = context.store_name(claim, NAME_LENGTH)
+    cache = _replication_group(claim, context, name)
+    password = login(claim.spec.password_secret_ref, context, None if context.imported else RECEIPT, RULES)
+    waves: list[list[Part | Pending]]
+    if context.imported:
+        waves = [[password.guard(cache)]]
+    else:
+        user = password.guard(_user(claim, context, name, password))
+        waves = [[user, *password.parts], [_user_group(context, name)], [cache]]
+    secret, outputs = _connection(claim, context, name, password)
+    return Blueprint([*waves, [secret]], outputs, claim.binding_name)
+
+
+def _user(claim: CacheClaim, context: Context[Aws], name: str, password: Login) -> Part:
+    count = context.shown(RECEIPT.key, RECEIPT.path)
+    mode, shown = authentication(password if claim.spec.password_secret_ref else None, count, context.now)
+    # IAM login needs the user's name to equal its id.
+    fields = {"userName": name, "accessString": "on ~* &* +@all", "authenticationMode": mode}
+    return Part("user", USER, {**_common(context), **fields}, name, {"tagsAll": context.tags, **shown})
+
+
+def _user_group(context: Context[Aws], name: str) -> Part:
+    members = {"userIds": [name]}
+    return Part(
+        "user-group", USER_GROUP, {**_common(context), **members}, name, {"tagsAll": context.tags, **members}
+    )
+
+
+def _common(context: Context[Aws]) -> dict[str, Any]:
+    return {"region": context.cloud.region, "engine": "valkey", "tags": context.tags}
+
+
+def _replication_group(claim: CacheClaim, context: Context[Aws], name: str) -> Part:
+    spec, section = claim.spec, needed(context.cloud.cache, "aws.cache", context)
+    size = offers.offered_size(spec.size, SIZES, section.sizes, "nodeType", context)
+    editable: dict[str, Any] = {
+        "nodeType": size.instance_type,
+        "numCacheClusters": 2 if spec.high_availability else 1,
+        "automaticFailoverEnabled": spec.high_availability,
+        "multiAzEnabled": spec.high_availability,
+        "securityGroupIds": section.security_group_ids,
+    }
+    if not spec.import_name:
+        editable["userGroupIds"] = [name]
+    description = context.shown("cache", "description") if spec.import_name else None
+    fields = {
+        **_common(context),
+        **editable,
+        "description": description or f"{claim.namespace}/{claim.storage_name}",
+        "subnetGroupName": section.subnet_group,
+        "atRestEncryptionEnabled": "true",
+        "transitEncryptionEnabled": True,
+        "applyImmediately": True,
+    }
+    expect = {**editable, "tagsAll": context.tags}
+    if context.cloud.kms_key_arn:
+        fields["kmsKeyId"] = context.cloud.kms_key_arn
+    if spec.version:
+        expect["engineVersionActual"] = VersionAtLeast(spec.version)
+        engine = text(context.shown("cache", "engine")).lower() or "valkey"
+        running = context.shown("cache", "engineVersionActual")
+        if not context.observing:
+            offers.check_engine_has(engine, spec.version, running)
+        if version := offers.cache_version(engine, spec.version, running):
+            fields["engineVersion"] = version
+    if not spec.import_name:
+        expect["primaryEndpointAddress"] = Present("an endpoint")
+    part = Part("cache", REPLICATION_GROUP, fields, name, expect)
+    return with_size(part, spec.size, size, _RESERVED)
+
+
+def _connection(
+    claim: CacheClaim, context: Context[Aws], name: str, password: Login
+) -> tuple[Part | Pending, dict[str, str] | None]:
+    """Return the Secret and the outputs."""
+    ref, imported = claim.spec.password_secret_ref, claim.spec.import_name
+    host, port = context.shown("cache", "primaryEndpointAddress"), context.shown("cache", "port")
+    if imported and context.shown("cache", "clusterEnabled"):
+        return unreachable(claim, f"{name} runs in cluster mode, which a CacheClaim cannot describe"), None
+    if not host or not port:
+        return unknown_binding(claim), None
+    tls = not imported or bool(context.shown("cache", "transitEncryptionEnabled"))
+    own_user = not imported or name in (context.shown("cache", "userGroupIds") or ())
+    if tls and not own_user and not ref:
+        advice = "Put the password of its default user in a Secret, and name that in spec.passwordSecretRef"
+        return unreachable(claim, f"{name} has a login that Holdfast did not make. {advice}"), None
+    if not ref and context.observing and context.shown("user", "authenticationMode.type") == "password":
+        advice = "Put it in a Secret, and name that in spec.passwordSecretRef"
+        return unreachable(claim, f"{name} logs in with a password. {advice}"), None
+    facts = {"host": host, "port": str(port), **({"username": name} if own_user else {})}
+    outputs = {"instance": name, "region": context.cloud.region, **facts}
+    if ref:
+        facts["password"] = password.password
+        if not facts["password"]:
+            return unknown_binding(claim), outputs
+    return binding(
+        claim, context, "redis", {**facts, "uri": uri("rediss" if tls else "redis", facts)}
+    ), outputs

@@ -1,0 +1,42 @@
+"""What a CacheClaim says."""
+
+from pydantic import Field
+
+from function.api.base import Label
+from function.api.claims import SIZE_NOTE, UPGRADE_NOTE, SecretKeyRef, StorageClaim, StorageSpec, Version
+from function.resources.irreversible import UPGRADE, Levels, levels
+from function.resources.versions import cache_major
+
+
+class CacheSpec(StorageSpec):
+    """A Redis-compatible cache, encrypted in transit."""
+
+    size: Label = Field("small", description=SIZE_NOTE)
+    version: Version | None = Field(
+        None, description=f"The lowest engine version wanted. By default the cloud chooses. {UPGRADE_NOTE}"
+    )
+    high_availability: bool = Field(
+        False, description="Keep a replica in another zone. Cannot change on GCP."
+    )
+    password_secret_ref: SecretKeyRef | None = Field(
+        None, description="AWS only: log in with the password in your own Secret instead of IAM."
+    )
+
+
+class CacheClaim(StorageClaim):
+    """An ElastiCache or Memorystore cache that outlives its claim."""
+
+    kind, plural, noun, name_output = "CacheClaim", "cacheclaims", "cache", "instance"
+    access_levels = ("ReadWrite",)
+
+    spec: CacheSpec
+
+    @property
+    def password_ref(self) -> SecretKeyRef | None:
+        """The user's own password, if the claim names one."""
+        return self.spec.password_secret_ref
+
+
+def claimed_levels(claim: CacheClaim) -> Levels:
+    """Return the major version that a claim asks for."""
+    return levels({UPGRADE: cache_major(claim.spec.version)})

@@ -1,0 +1,64 @@
+"""What IAM allows on a database: to an identity, and to the provider."""
+
+import re
+from collections.abc import Iterator
+
+from function.api.aws import Aws
+from function.api.rights import READ
+from function.clouds.aws.ceiling import Service, aws, on_behalf, statement, stores
+from function.clouds.aws.iam import Statement, allow, arn
+from function.clouds.common.site import Site
+from function.clouds.common.target import Target
+from function.kinds.database.claim import DatabaseClaim
+
+_DESCRIBE = ["rds:DescribeDBInstances"]
+_READ_SECRET = ["secretsmanager:GetSecretValue", "secretsmanager:DescribeSecret"]
+# RDS names every managed secret alike, so only this tag tells whose it is.
+_OF_INSTANCE = "aws:ResourceTag/aws:rds:primaryDBInstanceArn"
+_PROVIDER = Service(
+    "rds",
+    read="DescribeDBInstances ListTagsForResource",
+    write="""CreateDBInstance ModifyDBInstance RebootDBInstance RestoreDBInstanceFromDBSnapshot
+        RestoreDBInstanceToPointInTime AddTagsToResource RemoveTagsFromResource""",
+    destroy="DeleteDBInstance CreateDBSnapshot",
+)
+
+
+def grants(target: Target, cloud: Aws) -> dict[str, list[Statement]]:
+    """Return what a role needs to find the instance and read its managed password."""
+    instance = arn(cloud, "rds", f"db:{target.cloud_name}")
+    statements = [allow(_DESCRIBE, [instance])]
+    # RDS picks the secret's name, so it has to come from the outputs.
+    secret = target.outputs.get("secretArn", "")
+    if re.fullmatch(r"arn:[a-z-]+:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:rds![A-Za-z0-9-]+", secret):
+        statements.append(allow(_READ_SECRET, [secret], {_OF_INSTANCE: instance}))
+    return {READ: statements}
+
+
+def boundary(site: Site) -> Iterator[Statement]:
+    """Yield those grants, widened to every database."""
+    if aws(site).database:
+        instances = stores(site, DatabaseClaim.kind, "rds", "db:{}")
+        yield statement("Allow", _DESCRIBE, instances)
+        yield statement("Allow", _READ_SECRET, _secrets(site), StringLike={_OF_INSTANCE: instances})
+
+
+def provider(site: Site) -> Iterator[Statement]:
+    """Yield what the provider needs."""
+    cloud = aws(site)
+    if not cloud.database:
+        return
+    # A write is authorised against every resource that it names, the groups included.
+    groups = [arn(cloud, "rds", name) for name in (f"subgrp:{cloud.database.subnet_group}", "pg:*", "og:*")]
+    own = stores(site, DatabaseClaim.kind, "rds", "db:{}", "snapshot:{}-*", "snapshot:rds:{}-*")
+    # The provider finds an instance by filtering the list of all.
+    yield from _PROVIDER.statements(site, own + groups, [arn(cloud, "rds", "db:*")])
+    yield from on_behalf(site, "rds", "secretsmanager")
+    if site.writes:
+        yield statement(
+            "Allow", ["secretsmanager:CreateSecret", "secretsmanager:TagResource"], _secrets(site)
+        )
+
+
+def _secrets(site: Site) -> list[str]:
+    return [arn(aws(site), "secretsmanager", "secret:rds!*")]

@@ -1,0 +1,89 @@
+"""Which of an identity's grants have lost the consent of its spec, its environment or a store's owner."""
+
+from collections.abc import Callable, Mapping, Sequence
+from enum import IntEnum, auto
+from typing import Any
+
+from function.api import names
+from function.claims.call.request import Selector
+from function.claims.consent import Consent, mark_revoked
+from function.claims.grant_keys import AccessKey, read_access_key
+from function.claims.sharing import shared_rights
+from function.kinds.identity.access import is_disowned
+from function.kinds.identity.claim import IdentityClaim, PermissionSetRef
+from function.kinds.identity.permission_sets import read_set_key, set_prefix
+from function.kinds.stores import STORES
+from function.objects import clock
+from function.objects.observed import Observed
+from function.resources.types import Form
+from function.rules.slot import Slot
+
+# Says whether a permission set, as the environment now has it, gives a namespace all that a grant does.
+Covers = Callable[[Any, str, PermissionSetRef, Observed], bool]
+_STORE_KINDS = {kind.model.noun: kind.model for kind in STORES.values()}
+
+
+class Answer(IntEnum):
+    """Whether a grant may stay."""
+
+    YES = auto()
+    # The environment withdrew it. Wait for the grace period, since the claim's matching edit may follow.
+    NOT_FOR_LONG = auto()
+    NO = auto()
+
+
+def revoke_grants(covers: Mapping[str, Covers], consent: Consent, slots: Sequence[Slot], now: float) -> None:
+    """Revoke among the grants that are only being kept. Those that the blueprint describes have consent."""
+    kept = [s for s in slots if s.observed and not s.part and s.type.form in (Form.MANAGED, Form.USAGE)]
+    answers = {slot.key: _answer(slot, consent, covers) for slot in kept if slot.key != IdentityClaim.noun}
+    consent.fetcher.wait()
+    grace = consent.environment.failure_grace_seconds if consent.environment else 0
+    for slot in kept:
+        if answers.get(slot.key) is Answer.NOT_FOR_LONG:
+            slot.withdrawn_since = (slot.entry and slot.entry.withdrawn_since) or clock.stamp(now)
+        overdue = slot.withdrawn_since and clock.age(slot.withdrawn_since, now) >= grace
+        if overdue or answers.get(slot.key) is Answer.NO:
+            mark_revoked(slot)
+    for slot in kept:
+        if slot.type.form is Form.USAGE and not any(s.wanted and slot.refers("by", s) for s in slots):
+            slot.pending = None
+
+
+def _answer(slot: Slot, consent: Consent, covers: Mapping[str, Covers]) -> Answer:
+    """One grant can serve several entries, and stays while any of them may have it."""
+    answers = [_access(found, consent) for key in slot.keys if (found := read_access_key(key))]
+    answers += [_set(ref, slot, consent, covers) for key in slot.keys if (ref := read_set_key(key))]
+    return max(min(answers, default=Answer.YES), Answer.NOT_FOR_LONG if consent.excluded else Answer.YES)
+
+
+def _access(key: AccessKey, consent: Consent) -> Answer:
+    # A kind that only a newer release knows cannot be asked, and a rollback must revoke nothing.
+    if not (model := _STORE_KINDS.get(key.noun)):
+        return Answer.YES
+    ours = consent.stored.namespace
+    namespace = key.namespace or ours
+    if isinstance(consent.claim, IdentityClaim) and not any(
+        (each.kind, each.name, each.namespace or ours) == (model.kind, key.name, namespace)
+        and key.is_within(each.rights)
+        for each in consent.claim.spec.access
+    ):
+        return Answer.NO
+    target = consent.fetcher.ask(Selector(names.API_VERSION, model.kind, key.name, namespace))
+    if is_disowned(target) or (namespace != ours and not key.is_within(shared_rights(model, target, ours))):
+        return Answer.NO
+    return Answer.YES
+
+
+def _set(ref: PermissionSetRef, slot: Slot, consent: Consent, covers: Mapping[str, Covers]) -> Answer:
+    claim, environment = consent.claim, consent.environment
+    if isinstance(claim, IdentityClaim) and set_prefix(ref) not in map(
+        set_prefix, claim.spec.permission_sets
+    ):
+        return Answer.NO
+    # A Usage goes when its grant does.
+    if not environment or not slot.observed or slot.type.form is Form.USAGE:
+        return Answer.YES
+    covered = covers[environment.cloud.provider](
+        environment.cloud, consent.stored.namespace, ref, slot.observed
+    )
+    return Answer.YES if covered else Answer.NOT_FOR_LONG

@@ -1,0 +1,1 @@
+"""Reading Kubernetes objects: their fields, conditions, times and Holdfast's notes."""

@@ -1,0 +1,1 @@
+"""How any composed resource is judged, applied or dropped. No rule knows a claim or a cloud."""

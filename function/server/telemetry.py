@@ -1,0 +1,110 @@
+"""Metrics and log lines. No label grows with the number of claims or namespaces."""
+
+from importlib.metadata import version
+from itertools import product
+
+from crossplane.function import logging
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Histogram,
+    Info,
+    ProcessCollector,
+    disable_created_metrics,
+)
+
+from function.api import names
+from function.api.reasons import Phase, Reason
+from function.claims.call.outcome import Outcome
+from function.kinds.registry import CLAIM_KINDS
+from function.objects.observed import Observed
+
+# Any Composition can send any kind, so the label is not taken on trust.
+OTHER = "other"
+KINDS = (*CLAIM_KINDS, OTHER)
+# The phase of a call that only asks for required resources.
+FETCHING = "Fetching"
+PHASES = (*(phase.value for phase in Phase), FETCHING)
+HOLDS = (
+    Reason.INVALID_CLAIM,
+    Reason.INVALID_ENVIRONMENT,
+    Reason.ENVIRONMENT_MISSING,
+    Reason.NOT_ALLOWED,
+    Reason.IMMUTABLE_CHANGE,
+    Reason.EXPIRY_NOT_CONFIRMED,
+    Reason.UPGRADE_NOT_CONFIRMED,
+    Reason.TAKEOVER_NOT_CONFIRMED,
+    Reason.OTHER_ORIGIN,
+    Reason.LIMIT_EXCEEDED,
+    Reason.INTERNAL_ERROR,
+)
+
+_BUCKETS = (0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1)
+
+
+class Telemetry:
+    """Records each call.
+
+    Every series starts at zero. One that first appeared at 1 would hide that event from `increase`.
+    """
+
+    def __init__(self) -> None:
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        build = Info("holdfast_build", "The release that this replica runs.", registry=registry)
+        build.info({"version": version(names.FUNCTION_NAME)})
+
+        by_phase, by_reason = ["kind", "phase"], ["kind", "reason"]
+        calls = Counter("holdfast_calls", "Calls answered.", by_phase, registry=registry)
+        seconds = Histogram(
+            "holdfast_call_duration_seconds", "Time to answer.", by_phase, buckets=_BUCKETS, registry=registry
+        )
+        # Looked up once, because `labels` costs more than the counting.
+        self._calls = {key: (calls.labels(*key), seconds.labels(*key)) for key in product(KINDS, PHASES)}
+
+        self._holds = Counter("holdfast_holds", "Calls that held a claim.", by_reason, registry=registry)
+        self._stalls = Counter(
+            "holdfast_stalls", "Calls that found a claim stalled.", by_reason, registry=registry
+        )
+        for counter, reasons in ((self._holds, HOLDS), (self._stalls, tuple(Reason))):
+            for kind, reason in product(KINDS, reasons):
+                counter.labels(kind, reason)
+        self._bugs = Counter("holdfast_internal_errors", "Calls that hit a bug.", registry=registry)
+        self._log = logging.get_logger()
+
+    def record(self, claim: Observed, outcome: Outcome, seconds: float) -> None:
+        """Count a call, and log it if the claim changes phase."""
+        kind = claim.kind if claim.kind in CLAIM_KINDS else OTHER
+        phase = FETCHING if outcome.provisional else outcome.phase.value
+        calls, durations = self._calls[kind, phase]
+        calls.inc()
+        durations.observe(seconds)
+        if outcome.provisional:
+            return
+        if outcome.held:
+            self._holds.labels(kind, outcome.reason).inc()
+        if outcome.phase is Phase.STALLED:
+            self._stalls.labels(kind, outcome.reason).inc()
+        if outcome.bug:
+            self._bugs.inc()
+            self._log.error("Internal error", where=outcome.bug, **_who(kind, claim))
+        if (previous := _stored_phase(claim, outcome)) != phase:
+            self._log.info(
+                "Phase changed",
+                previous=previous,
+                phase=phase,
+                reason=outcome.reason,
+                message=outcome.message,
+                **_who(kind, claim),
+            )
+
+
+def _stored_phase(claim: Observed, outcome: Outcome) -> object:
+    """A fatal result stores its conditions but no phase, and would be logged as a change on every retry."""
+    phase = claim.read("status", "phase")
+    return Phase.STALLED.value if (outcome.fatal or not phase) and claim.has("Stalled") else phase
+
+
+def _who(kind: str, claim: Observed) -> dict[str, str]:
+    return {"kind": kind, "namespace": claim.namespace, "name": claim.name}

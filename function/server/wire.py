@@ -1,0 +1,186 @@
+"""Protobuf in and out. Observed objects are read lazily, since most of each one is never needed."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from crossplane.function.proto.v1 import run_function_pb2 as fnv1
+from google.protobuf.struct_pb2 import NULL_VALUE, Struct, Value
+
+from function.claims.call.outcome import Outcome
+from function.claims.call.request import Request
+from function.objects.observed import Observed
+
+T = TypeVar("T")
+_NOTHING = Struct()
+
+
+class ObservedStruct(Observed):
+    """An object that stays a Struct until one of its fields is asked for."""
+
+    def __init__(self, body: Struct, connection: Mapping[str, bytes] | None = None) -> None:
+        super().__init__(body, connection)
+        # Each step into a Struct builds Python objects, and most paths start alike.
+        self._visited: dict[tuple[str, ...], Struct] = {(): body}
+
+    def read(self, *path: str) -> Any:
+        """Return the plain value at `path`, or None."""
+        # Never by indexing, which would create the key.
+        value = self._struct(path[:-1]).fields.get(path[-1])
+        return None if value is None else _plain_value(value)
+
+    def keys(self, *path: str) -> list[str]:
+        """Return the keys of the mapping at `path`."""
+        return list(self._struct(path).fields)
+
+    def filled(self, *path: str) -> bool:
+        """Say whether there is a mapping at `path` with anything in it."""
+        return len(self._struct(path).fields) > 0
+
+    def size(self, *path: str) -> int:
+        """Return how many bytes the mapping at `path` takes on the wire."""
+        return self._struct(path).ByteSize()
+
+    def parsed(self, parse: Callable[[dict[str, Any]], T], *path: str) -> T:
+        """Parse the mapping at `path`, once for all the claims that share it."""
+        result: T = _parsed(parse, self._struct(path).SerializeToString(deterministic=True))
+        return result
+
+    def _struct(self, path: tuple[str, ...]) -> Struct:
+        struct = self._visited.get(path)
+        if struct is None:
+            value = self._struct(path[:-1]).fields.get(path[-1])
+            struct = self._visited[path] = _NOTHING if value is None else value.struct_value
+        return struct
+
+
+@lru_cache(maxsize=16)
+def _parsed(parse: Callable[[dict[str, Any]], Any], encoded: bytes) -> Any:
+    return parse(plain(Struct.FromString(encoded)))
+
+
+def plain(struct: Struct) -> dict[str, Any]:
+    """Convert a Struct. It has only floats, so whole numbers are made integers again."""
+    fields = struct.fields
+    return {key: _plain_value(fields[key]) for key in fields}
+
+
+def _plain_value(value: Value) -> Any:
+    # Most values are text, and asking for the kind costs as much as reading it.
+    if string := value.string_value:
+        return string
+    match value.WhichOneof("kind"):
+        case "string_value":
+            return ""
+        case "struct_value":
+            return plain(value.struct_value)
+        case "number_value":
+            number = value.number_value
+            return int(number) if number.is_integer() else number
+        case "bool_value":
+            return value.bool_value
+        case "list_value":
+            return [_plain_value(item) for item in value.list_value.values]
+        case _:
+            return None
+
+
+def as_struct(values: Mapping[str, Any]) -> Struct:
+    """Convert plain values."""
+    struct = Struct()
+    _fill(struct, values)
+    return struct
+
+
+def _fill(struct: Struct, values: Mapping[str, Any]) -> None:
+    """A quicker `Struct.update`: it does not clear each new value first, and tries text first."""
+    fields = struct.fields
+    for key, value in values.items():
+        if isinstance(value, str):
+            fields[key].string_value = value
+        else:
+            _set(fields[key], value)
+
+
+def _set(target: Value, value: Any) -> None:
+    if isinstance(value, dict):
+        target.struct_value.SetInParent()
+        _fill(target.struct_value, value)
+    elif isinstance(value, str):
+        target.string_value = value
+    elif isinstance(value, list):
+        target.list_value.Clear()
+        for item in value:
+            _set(target.list_value.values.add(), item)
+    elif isinstance(value, bool):
+        target.bool_value = value
+    elif value is None:
+        target.null_value = NULL_VALUE
+    else:
+        target.number_value = value
+
+
+def decode(req: fnv1.RunFunctionRequest, now: float) -> Request:
+    """Turn a request into the engine's input."""
+    return Request(
+        claim=ObservedStruct(req.observed.composite.resource),
+        observed={
+            key: ObservedStruct(each.resource, each.connection_details)
+            for key, each in req.observed.resources.items()
+        },
+        now=now,
+        answers={
+            name: [ObservedStruct(item.resource) for item in found.items]
+            for name, found in req.required_resources.items()
+        },
+        input=ObservedStruct(req.input),
+        taken=frozenset(req.desired.resources),
+    )
+
+
+def passing_through(req: fnv1.RunFunctionRequest) -> fnv1.RunFunctionResponse:
+    """Start a response with what earlier steps have composed."""
+    rsp = fnv1.RunFunctionResponse(meta=fnv1.ResponseMeta(tag=req.meta.tag), desired=req.desired)
+    if req.HasField("context"):
+        rsp.context.CopyFrom(req.context)
+    return rsp
+
+
+def encode(outcome: Outcome, req: fnv1.RunFunctionRequest) -> fnv1.RunFunctionResponse:
+    """Turn the engine's result into a response."""
+    rsp = passing_through(req)
+    rsp.meta.ttl.seconds = outcome.ttl
+    for key, emitted in outcome.resources.items():
+        resource = rsp.desired.resources[key]
+        resource.Clear()
+        _fill(resource.resource, emitted.manifest)
+        resource.ready = fnv1.READY_TRUE if emitted.ready else fnv1.READY_FALSE
+
+    composite = rsp.desired.composite
+    if outcome.status:
+        _fill(composite.resource, {"status": outcome.status})
+    # Never set ready: other steps keep their say.
+    if outcome.phase != "Ready":
+        composite.ready = fnv1.READY_FALSE
+    for condition in outcome.conditions:
+        status = fnv1.STATUS_CONDITION_TRUE if condition.status else fnv1.STATUS_CONDITION_FALSE
+        rsp.conditions.add(
+            type=condition.type, status=status, reason=condition.reason, message=condition.message or None
+        )
+
+    for name, selector in outcome.requirements.items():
+        required = rsp.requirements.resources[name]
+        required.api_version, required.kind = selector.api_version, selector.kind
+        if selector.label:
+            required.match_labels.labels.update([selector.label])
+        else:
+            required.match_name = selector.name
+        if selector.namespace:
+            required.namespace = selector.namespace
+    for reason, message in outcome.events:
+        rsp.results.add(severity=fnv1.SEVERITY_NORMAL, reason=reason, message=message)
+    for warning in outcome.warnings:
+        rsp.results.add(severity=fnv1.SEVERITY_WARNING, message=warning)
+    if outcome.fatal:
+        rsp.results.add(severity=fnv1.SEVERITY_FATAL, reason=outcome.reason, message=outcome.message)
+    return rsp
