@@ -203,7 +203,7 @@ def test_a_name_that_has_another_owners_tag_is_not_written_to(world, make):
     """crossplane#726"""
     earlier = world.up(make())
     for part in earlier.parts.values():
-        if kind_of(part).lifecycle == "data":
+        if "forProvider" in part.get("spec", {}) and kind_of(part).lifecycle == "data":
             dig(world.cloud.of(part), kind_of(part).tags.shown)[names.TAG_OWNER_ID] = "somebody-else"
     earlier.delete()
     world.settle()

@@ -12,7 +12,7 @@ _LINT = "data/schemas/extensions"
 
 
 @cache
-def _data(package, path):
+def package_data(package, path):
     # Importing cfn-lint would take seconds.
     return json.loads((Path(find_spec(package).origin).parent / path).read_text())
 
@@ -27,14 +27,18 @@ def _rules(schema, engine):
 
 def rds_versions(engine):
     """Return the versions with which RDS creates an instance."""
-    (known,) = _rules(_data("cfnlint", f"{_LINT}/aws_rds_dbinstance/engine_version.json"), engine)
-    (old,) = _rules(_data("cfnlint", f"{_LINT}/aws_rds_dbinstance/engine_version_deprecated.json"), engine)
+    (known,) = _rules(package_data("cfnlint", f"{_LINT}/aws_rds_dbinstance/engine_version.json"), engine)
+    (old,) = _rules(
+        package_data("cfnlint", f"{_LINT}/aws_rds_dbinstance/engine_version_deprecated.json"), engine
+    )
     retired = set(old["if"]["properties"]["EngineVersion"]["enum"])
     return set(known["then"]["properties"]["EngineVersion"]["enum"]) - retired, retired
 
 
 def cache_versions(engine):
-    (rule,) = _rules(_data("cfnlint", f"{_LINT}/aws_elasticache_cachecluster/engine_version.json"), engine)
+    (rule,) = _rules(
+        package_data("cfnlint", f"{_LINT}/aws_elasticache_cachecluster/engine_version.json"), engine
+    )
     return set(rule["then"]["properties"]["EngineVersion"]["enum"]) - {"6.x"}
 
 
@@ -46,7 +50,7 @@ def instance_classes(engine):
             for rule in _rules(schema, engine)
             for name in rule["then"]["properties"]["DBInstanceClass"]["enum"]
         }
-        for region, schema in _data(
+        for region, schema in package_data(
             "cfnlint", f"{_LINT}/aws_rds_dbinstance/dbinstanceclass_enum.json"
         ).items()
     }
@@ -54,19 +58,19 @@ def instance_classes(engine):
 
 def node_types():
     """Return ElastiCache's machine types, by region."""
-    regions = _data("cfnlint", f"{_LINT}/aws_elasticache_cachecluster/cachenodetype_enum.json")
+    regions = package_data("cfnlint", f"{_LINT}/aws_elasticache_cachecluster/cachenodetype_enum.json")
     return {region: set(schema["enum"]) for region, schema in regions.items() if region != "description"}
 
 
 def iam_actions():
     """Return every action of every service, in lower case."""
-    services = _data("cfnlint", "data/AdditionalSpecs/Policies.json")
+    services = package_data("cfnlint", "data/AdditionalSpecs/Policies.json")
     return {f"{service}:{action}" for service, each in services.items() for action in each["Actions"]}
 
 
 def partitions():
     """Return each region's partition."""
-    listed = _data("botocore", "data/partitions.json")["partitions"]
+    listed = package_data("botocore", "data/partitions.json")["partitions"]
     return {region: each["id"] for each in listed for region in each["regions"] if "global" not in region}
 
 
@@ -78,7 +82,7 @@ def rds_documentation(parameter):
 
 def google(api):
     """Return an API's schemas."""
-    return _data("googleapiclient", f"discovery_cache/documents/{api}.json")["schemas"]
+    return package_data("googleapiclient", f"discovery_cache/documents/{api}.json")["schemas"]
 
 
 def cloud_sql_versions():

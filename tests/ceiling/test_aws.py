@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import re
 
 import pytest
 
@@ -43,9 +42,7 @@ def test_the_boundary_passes_every_grant_that_holdfast_makes(parts):
     boundary, seen = ceiling(environment(**EVERYTHING))["boundary"], set()
 
     for grant in fields(parts, "RolePolicy"):
-        # The simulated RDS makes up the account in its secrets' ARNs.
-        policy = re.sub(r"[0-9]{12}:secret:", f"{ACCOUNT}:secret:", grant["policy"])
-        for statement in json.loads(policy)["Statement"]:
+        for statement in json.loads(grant["policy"])["Statement"]:
             equals = statement.get("Condition", {}).get("StringEquals", {})
             for action, resource, *values in itertools.product(
                 statement["Action"], statement["Resource"], *map(listed, equals.values())

@@ -8,41 +8,18 @@ from function.api import names
 from function.cli.repository.documents import loads
 from function.main import cli
 from function.objects.paths import dig
-from tests.world.cloud import kind_of
-
-_ELASTICACHE = "arn:aws:elasticache:{region}:111122223333:"
-_RDS = "arn:aws:rds:{region}:111122223333:"
-# A cache's nodes and a database's automated snapshots inherit its tags.
-_ARNS = {
-    "Bucket": ["arn:aws:s3:::{name}"],
-    "Instance": [_RDS + "db:{name}", _RDS + "snapshot:rds:{name}-2026-03-01-04-10"],
-    "ReplicationGroup": [_ELASTICACHE + "replicationgroup:{name}", _ELASTICACHE + "cluster:{name}-001"],
-    "User": [_ELASTICACHE + "user:{name}"],
-    "UserGroup": [_ELASTICACHE + "usergroup:{name}"],
-    "Role": ["arn:aws:iam::111122223333:role/{name}"],
-}
-_ASSETS = {
-    "Bucket": ("storage.googleapis.com/Bucket", "//storage.googleapis.com/{name}"),
-    "Instance": (
-        "redis.googleapis.com/Instance",
-        "//redis.googleapis.com/projects/{project}/locations/{region}/instances/{name}",
-    ),
-    "DatabaseInstance": (
-        "sqladmin.googleapis.com/Instance",
-        "//cloudsql.googleapis.com/projects/{project}/instances/{name}",
-    ),
-}
+from tests.facts import facts_of
 
 
 def listing(world):
     tagged = [
-        (kind, {"name": name, "region": "", **resource}, dig(resource, tagging.shown))
+        (facts.listed, {"name": name, "region": "", **resource}, dig(resource, facts.tags.shown))
         for (api_version, kind, name, _), resource in world.cloud.resources.items()
-        if (tagging := kind_of({"apiVersion": api_version, "kind": kind}).tags)
+        if (facts := facts_of(api_version, kind)).tags
     ]
     if world.provider == "gcp":
-        return [_asset(*each) for each in tagged]
-    entries = [aws_entry(arn.format(**fields), tags) for kind, fields, tags in tagged for arn in _ARNS[kind]]
+        return [_asset(name, fields, tags) for listed, fields, tags in tagged for name in listed]
+    entries = [aws_entry(arn.format(**fields), tags) for listed, fields, tags in tagged for arn in listed]
     return {"ResourceTagMappingList": entries}
 
 
@@ -50,13 +27,14 @@ def aws_entry(arn, tags):
     return {"ResourceARN": arn, "Tags": [{"Key": key, "Value": value} for key, value in tags.items()]}
 
 
-def _asset(kind, fields, labels):
+def _asset(listed, fields, labels):
+    asset_type, name = listed.format(**fields).split()
     return {
-        "assetType": _ASSETS[kind][0],
+        "assetType": asset_type,
         "displayName": fields["name"],
         "labels": labels,
-        "location": fields["region"] or fields["location"].lower(),
-        "name": _ASSETS[kind][1].format(**fields),
+        "location": fields["region"] or fields.get("location", "global").lower(),
+        "name": name,
         "project": "projects/123456789012",
     }
 

@@ -102,7 +102,9 @@ def _inventory(claims):
     ]
 
 
-def test_a_plain_claim_has_the_pinned_keys_names_and_policies(world):
+def test_a_plain_claim_has_the_pinned_keys_names_and_policies(world, monkeypatch):
+    # A grant's key hashes the ARN of the database's secret, which had this account when the keys were pinned.
+    monkeypatch.setattr("tests.facts.aws.ACCOUNT", "000844895956")
     claims = [world.add(manifest) for manifest in SHOP]
 
     world.settle()

@@ -264,7 +264,8 @@ def test_an_import_keeps_its_flags_and_what_no_claim_can_state(world):
 
 
 def test_twin_merely_left_out_those_settings_are_reset(world, monkeypatch):
-    monkeypatch.setattr(instance, "_NOT_CLAIMED", ())
+    # Without the collation, the provider would refuse the whole update.
+    monkeypatch.setattr(instance, "_NOT_CLAIMED", ("collation",))
 
     assert _taken_over(world)[1]["maintenanceWindow"] is None
 

@@ -150,7 +150,7 @@ def test_twin_without_keeping_every_one_of_them_is_exposed(cloud, key, without_k
     claim = taken_over(imported(CheckedWorld(cloud), MAKERS[key](), values))
 
     assert unprotected(claim.part(key), values) == values.keys()
-    assert held(claim, values) != values
+    assert claim.reason == "ReplacementRefused"
 
 
 @pytest.mark.parametrize(("cloud", "key"), KEPT)

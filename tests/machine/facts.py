@@ -20,7 +20,11 @@ def key_of(part):
 
 
 def lifecycle(part):
-    return part["metadata"]["labels"][names.LABEL_LIFECYCLE]
+    """Say what a part is by its type. Its label counts only for a probe, which may do nothing but look."""
+    if not policies(part):
+        return "stateless"
+    probes = part["metadata"]["labels"][names.LABEL_LIFECYCLE] == "probe" and policies(part) == {"Observe"}
+    return "probe" if probes else kind_of(part).lifecycle
 
 
 def policies(part):

@@ -5,7 +5,6 @@ from functools import cache as once
 
 from function.api import names
 from function.cli.repository.fields import merged
-from function.cli.simulation import provider
 from function.cli.simulation.cluster import Ref, ref_of
 from function.objects.paths import dig, put
 from tests.machine import facts
@@ -13,7 +12,7 @@ from tests.machine.invariants import HOLDS
 from tests.machine.watched import WatchedWorld, promise
 from tests.promises.steps import asked_for
 from tests.world import bucket, cache, database, environment, identity, use
-from tests.world.cloud import TOKEN, address, kind_of
+from tests.world.cloud import address, kind_of, resource_for
 from tests.world.handle import Handle
 from tests.world.world import InUseError
 
@@ -316,9 +315,7 @@ class Story:
         trial = copy.deepcopy(self)
         trial.reconcile("store")
         for part in trial._stores():
-            self.world.cloud.resources[address(part)] = _tagged(
-                part, provider.at_provider(part, TOKEN), owner
-            )
+            self.world.cloud.resources[address(part)] = _tagged(part, resource_for(part), owner)
             self.world.cloud.foreign.add(address(part))
             self.world.cloud.handed_out.add(address(part))
             if part["kind"] == "DatabaseInstance":

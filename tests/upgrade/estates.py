@@ -29,7 +29,7 @@ def with_identity(world, *stores, **spec):
     return world.up(*stores, identity(*map(access, stores), **spec))
 
 
-def by_hand(world, manifest):
+def by_hand(world, manifest, without=()):
     """Leave a store named `legacy` in the cloud that is like this claim's, with none of Holdfast's tags."""
     scratch = World(world.provider)
     scratch.function = world.function
@@ -42,6 +42,7 @@ def by_hand(world, manifest):
     ]
     for at, resource, passwords in json.loads(json.dumps(made).replace(name, "legacy")):
         tagging = kind_of({"apiVersion": at[0], "kind": at[1]}).tags
+        resource = {field: value for field, value in resource.items() if field not in without}
         world.cloud.resources[tuple(at)] = (
             put(resource, tagging.shown, {"team": "old"}) if tagging else resource
         )
@@ -51,8 +52,10 @@ def by_hand(world, manifest):
 
 def imports(world, management, makers=STORAGE, **spec):
     manifests = [maker(importName="legacy", management=management, **spec) for maker in makers]
+    # The release could manage no AWS import that had these: it left them out, which asks to remove them.
+    without = ("storageEncrypted", "userGroupIds", "transitEncryptionEnabled") if management == "Full" else ()
     for maker, manifest in zip(makers, manifests, strict=True):
-        by_hand(world, maker(**spec))
+        by_hand(world, maker(**spec), without)
         hand_over(world.add(manifest).settle())
     with_identity(world, *manifests)
 

@@ -67,6 +67,10 @@ def database(name="orders", namespace="shop", **spec):
     return _claim("DatabaseClaim", name, namespace, {"version": "16", **spec})
 
 
+def queue(name="jobs", namespace="shop", **spec):
+    return _claim("QueueClaim", name, namespace, spec)
+
+
 def identity(*access, name="checkout", namespace="shop", **spec):
     return _claim("IdentityClaim", name, namespace, {"access": list(access), **spec})
 

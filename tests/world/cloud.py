@@ -1,23 +1,21 @@
-"""A provider that obeys management policies, over a cloud that outlives the cluster's objects."""
+"""A provider that obeys management policies, over a cloud that outlives the cluster's objects.
 
+What it knows of each resource type comes from `tests/facts`, never from the product.
+"""
+
+import base64
 import copy
 
 from function.api import names
-from function.cli.simulation import provider
 from function.cli.simulation.cluster import set_condition
-from function.kinds.registry import REGISTRY
 from function.objects import clock
 from function.objects.paths import dig, put
+from tests.facts import facts_of
+from tests.facts.model import TOKEN
 from tests.world.logins import NOT_STORED, Logins, RefusedError
 
-TOKEN = "cloud"
 RECORD = (*names.RECORD_TAGS, names.TAG_WRITER)
 _SUPPORTED = {"O", "OC", "OU", "OCU", "OCD", "OCUD", "OCUDL"}
-# The cloud fills these in, and keeps them when a spec leaves them out.
-_CLOUDS_OWN = (
-    *("uniqueId", "backupWindow", "maintenanceWindow", "iops", "storageThroughput"),
-    *("instanceType", "masterInstanceName", "projectNumber", "serverSideEncryptionConfiguration"),
-)
 _REPLACEMENT = (
     "update failed: async update failed: refuse to update the external resource because the following update "
     'requires replacing it: cannot change the value of the argument "{}" from "{}" to "{}"'
@@ -25,13 +23,41 @@ _REPLACEMENT = (
 
 
 def kind_of(part):
-    return REGISTRY.resource_types[part["apiVersion"], part["kind"]]
+    return facts_of(part["apiVersion"], part["kind"])
 
 
 def address(part):
     """Return the key under which the cloud holds a part's resource."""
     name = part["metadata"]["annotations"].get(names.EXTERNAL_NAME) or part["metadata"]["name"]
     return part["apiVersion"], part["kind"], name, part["spec"]["forProvider"].get("instance")
+
+
+def resource_for(part, existing=None):
+    """Return what the cloud would show after the provider had created a part's resource, or updated it."""
+    facts, asked = kind_of(part), part["spec"]["forProvider"]
+    left_alone = part["spec"].get("initProvider", {})
+    fields = copy.deepcopy(asked if existing else left_alone | asked)
+    kept = [*facts.computed, *facts.origin, *(field for field in left_alone if field != "tags")]
+    for path in kept:
+        if dig(fields, path) is None and dig(existing, path) is not None:
+            fields = put(fields, path, dig(existing, path))
+    for path in facts.growing:
+        if (dig(existing, path) or 0) > (dig(fields, path) or 0):
+            fields = put(fields, path, dig(existing, path))
+    for path, value in facts.defaults.items():
+        if dig(fields, path) is None:
+            fields = put(fields, path, copy.deepcopy(value))
+    fields |= facts.outputs(address(part)[2], fields)
+    if facts.tags and facts.tags.asked in asked:
+        fields[facts.tags.shown] = _others_tags(facts, existing or {}, left_alone) | asked[facts.tags.asked]
+    return {field: value for field, value in fields.items() if field not in NOT_STORED}
+
+
+def parent_of(at, resource):
+    """Return the address of the resource that another is stored in, if there is one."""
+    if not (parent := facts_of(*at[:2]).parent) or not (name := resource.get(parent.field)):
+        return None
+    return at[0], parent.kind, name.rpartition("/")[2] if name.startswith("projects/") else name, None
 
 
 class Cloud:
@@ -49,6 +75,8 @@ class Cloud:
         self.misread = set()
         self.logins = Logins(cluster)
         self._made = 0
+        # When each resource that expires was first seen. Nothing here ever uses one.
+        self._idle_since = {}
 
     def of(self, part):
         """Return the cloud's resource for a part, to read or to change behind the provider's back."""
@@ -62,16 +90,11 @@ class Cloud:
         """Delete a resource with all that goes with it in the cloud."""
         gone = self.resources.pop(address(part))
         self.logins.working.pop(address(part), None)
-        name = address(part)[2]
+        self._idle_since.pop(address(part), None)
         for key, resource in list(self.resources.items()):
-            inside = (
-                REGISTRY.resource_types[key[:2]].lifecycle == "setting" and kind_of(part).lifecycle == "data"
-            )
-            if inside and name in (resource.get("bucket"), resource.get("instance")):
+            if parent_of(key, resource) == address(part):
                 del self.resources[key]
                 self.logins.working.pop(key, None)
-            elif part["kind"] == "Role" and resource.get("role") == name:
-                del self.resources[key]
         return gone
 
     @property
@@ -104,40 +127,55 @@ class Cloud:
     def _delete(self, part):
         if (existing := self.of(part)) is None:
             return None
-        for path, guard in kind_of(part).guards.items():
-            if dig(part["spec"]["forProvider"] if guard.echoed else existing, path) != guard.armed:
+        for path, protection in kind_of(part).protections.items():
+            value = dig(existing if protection.in_cloud else part["spec"]["forProvider"], path)
+            if (protection.default if value is None else value) == protection.on:
                 return f"delete failed: {path} protects it"
         self.writes.append(("delete", address(part)))
         self.remove(part)
         return None
 
     def _converge(self, part, key, policies):
-        existing, wanted = self.of(part), provider.at_provider(part, TOKEN)
-        wanted = {field: value for field, value in wanted.items() if field not in NOT_STORED}
+        self._expire(part)
+        existing = self.of(part)
         misread = {prefix for prefix in self.misread if key.startswith(prefix)}
         self.misread -= misread
         if existing is None or misread:
-            return self._absent(part, policies, wanted)
+            return self._absent(part, policies)
         # As the real provider does, it shows what it read before it writes.
         set_condition(part, self.cluster.now, "Ready", True, "Available")
         part["status"]["atProvider"] = _overlaid(part, copy.deepcopy(existing) | self.logins.shown(part))
-        provider.publish(self.cluster, part, TOKEN)
+        self._publish(part, existing)
         self._copy_contents(part, existing)
         if "U" not in policies or key.startswith(tuple(self.slow)):
             return None
-        for path in kind_of(part).immutable:
-            asked = dig(part["spec"]["forProvider"], path)
-            if asked is not None and asked != dig(existing, path):
-                return _REPLACEMENT.format(path, dig(existing, path), asked)
+        wanted = resource_for(part, existing)
+        if refusal := _replacement(part, existing, wanted):
+            return refusal
+        if refusal := kind_of(part).refusal(address(part)[2], wanted):
+            return f"update failed: {refusal}"
         before = self.passwords(part), self.logins.shown(part)
-        updated = self.logins.update(part, address(part), existing, _keeping_own(existing, wanted, part))
+        updated = self.logins.update(part, address(part), existing, wanted)
         if updated != existing or self.passwords(part) != before[0]:
             self._write("update", part, updated)
         if self.logins.shown(part) != before[1]:
             part["status"]["atProvider"] = _overlaid(part, copy.deepcopy(updated) | self.logins.shown(part))
         return None
 
-    def _absent(self, part, policies, wanted):
+    def _expire(self, part):
+        if self.of(part) is not None and (lifetime := kind_of(part).lifetime(self.of(part))):
+            since = self._idle_since.setdefault(address(part), self.cluster.now)
+            if self.cluster.now - since > lifetime:
+                self.remove(part)
+
+    def _publish(self, part, resource):
+        if reference := part["spec"].get("writeConnectionSecretToRef"):
+            details = kind_of(part).connection(resource)
+            data = {key: base64.b64encode(value.encode()).decode() for key, value in details.items()}
+            metadata = {"name": reference["name"], "namespace": part["metadata"]["namespace"]}
+            self.cluster.apply({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": data})
+
+    def _absent(self, part, policies):
         if "C" not in policies:
             absent = "observe failed: external resource does not exist"
             return _REPLACEMENT.format("name", "", "") if "U" in policies else absent
@@ -146,13 +184,19 @@ class Cloud:
         self.cluster.mark(part, "Ready", False, "Creating")
         if self.of(part) is not None:
             return "create failed: it exists already"
-        if part["kind"] in ("Role", "ServiceAccount"):
+        facts, wanted = kind_of(part), resource_for(part)
+        if refusal := facts.refusal(address(part)[2], wanted | part["spec"]["forProvider"]):
+            return f"create failed: {refusal}"
+        if "uniqueId" in facts.computed:
             self._made += 1
             wanted["uniqueId"] = f"ID{self._made}"
         self.logins.create(part, address(part))
         origin = dig(wanted, "restoreToPointInTime.sourceDbInstanceIdentifier") or wanted.get(
             "snapshotIdentifier"
         )
+        if origin:
+            # Those of a source that has gone.
+            wanted |= {"dbName": TOKEN, "username": TOKEN}
         for source in self.resources.values() if origin else ():
             if origin.removeprefix("rds:").startswith(source.get("identifier", "?")):
                 wanted |= {field: source[field] for field in ("dbName", "username")}
@@ -187,31 +231,20 @@ def _overlaid(part, shown):
     return put(shown, tags.shown, earlier | (dig(shown, tags.shown) or {})) if earlier else shown
 
 
-def _keeping_own(existing, wanted, part):
-    """An update leaves alone the state, a disk that has grown, and what only creation sets."""
-    asked = part["spec"]["forProvider"]
-    kind, left_alone = kind_of(part), dict(part["spec"].get("initProvider", {}))
-    theirs = {k: v for k, v in existing.get("tagsAll", {}).items() if k in left_alone.get("tags", ())}
-    if left_alone.pop("tags", None):
-        wanted = wanted | {"tagsAll": theirs | wanted["tagsAll"]}
-    if "effectiveLabels" in wanted:
-        # Only labels that the spec once listed are removed.
-        others = existing.get("effectiveLabels", {}).keys() - existing.get("labels", {}).keys()
-        kept_labels = {key: existing["effectiveLabels"][key] for key in others}
-        wanted = wanted | {"effectiveLabels": kept_labels | wanted["effectiveLabels"]}
-    kept = [*kind.immutable, *left_alone, *(field for field in _CLOUDS_OWN if field not in asked)]
-    if "tagsAll" in wanted:
-        kept.append("lifecycleRule")
-    if kind.states and dig(asked, kind.states.path) is None:
-        kept.append(kind.states.path)
-    if "engineVersion" not in wanted:
-        kept.append("engineVersionActual")
-    kept += [
-        p
-        for p in ("allocatedStorage", "settings.diskSize")
-        if (dig(existing, p) or 0) > (dig(wanted, p) or 0)
-    ]
-    for path in kept:
-        if dig(existing, path) is not None:
-            wanted = put(wanted, path, dig(existing, path))
-    return wanted
+def _others_tags(facts, existing, left_alone):
+    """Return the tags that an update leaves in place, though the spec does not list them."""
+    shown = existing.get(facts.tags.shown, {})
+    if facts.tags.shown == "effectiveLabels":
+        # Google's provider removes only labels that the spec once listed.
+        return {key: value for key, value in shown.items() if key not in existing.get("labels", {})}
+    return {key: value for key, value in shown.items() if key in left_alone.get("tags", ())}
+
+
+def _replacement(part, existing, wanted):
+    """Refuse to change an immutable field. Leaving out one that is not computed changes it too."""
+    facts, asked = kind_of(part), part["spec"]["forProvider"]
+    for path in (*facts.immutable, *(each for each in facts.origin if dig(asked, each))):
+        old, new = dig(existing, path) or facts.defaults.get(path), dig(wanted, path)
+        if (old or None) != (new or None):
+            return _REPLACEMENT.format(path, old or "", new or "")
+    return None

@@ -8,7 +8,7 @@ from function.cli.simulation import provider
 from function.cli.simulation.cluster import ref_of, set_condition
 from function.objects import clock
 from tests.world.claims import environment
-from tests.world.cloud import TOKEN, Cloud
+from tests.world.cloud import Cloud
 from tests.world.handle import Handle
 from tests.world.recall import RecallingCluster, recalled
 
@@ -181,7 +181,7 @@ class World(RecallingCluster):
         if body["kind"] == "Usage":
             user_exists = _end(body, "by") in self.objects
             if user_exists and _end(body, "of") in self.objects:
-                provider.succeed(self, body, TOKEN)
+                self.mark(body, "Ready", True, "Available")
             # A composed Usage waits for its user; one that Crossplane has dropped does not.
             return not user_exists or body["metadata"].get("uncomposed")
         if body["kind"] == "Job" and "status" not in body and self.jobs_succeed is not None:
