@@ -9,7 +9,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from function.api.claims import StorageClaim
 from function.api.environment import Environment
-from function.kinds.registry import CLAIM_KINDS, CLOUDS
+from function.kinds.registry import CLAIM_KINDS, CLOUDS, REGISTRY
 from package import admission, guards, providers, yaml_files
 
 CHART = Path(__file__).resolve().parent / "chart"
@@ -47,13 +47,16 @@ def values_schema() -> str:
 
 
 def catalogue() -> str:
-    """Return what the templates must know of the function. No template names a kind of claim itself."""
+    """Return what the templates must know of the function. None of them lists kinds itself."""
     facts = {
         "claims": {
             kind: {
                 "plural": claim.plural,
                 "storage": issubclass(claim, StorageClaim),
-                "services": {cloud: providers.services(providers.managed(cloud)) for cloud in CLOUDS},
+                "services": {
+                    cloud: providers.services(each.resource_types)
+                    for cloud, each in REGISTRY.kinds[kind].clouds.items()
+                },
             }
             for kind, claim in CLAIM_KINDS.items()
         },

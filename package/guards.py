@@ -7,7 +7,7 @@ from typing import Any
 
 from function.api import names
 from function.kinds import manifests
-from function.kinds.registry import CLAIM_KINDS
+from function.kinds.registry import CLAIM_KINDS, CLOUDS
 from package import providers, yaml_files
 
 PACKAGES = "pkg.crossplane.io/v1"
@@ -46,7 +46,8 @@ def files() -> dict[str, str]:
     """Return the text of each file in package/guards, by its path in the repository."""
     expects = f"They expect the names {names.FUNCTION_NAME} and {manifests.CONFIGURATION_NAME}."
     found = {"holdfast": _text(expects, own())}
-    for cloud, default in providers.DEFAULT_SERVICES.items():
+    for cloud in CLOUDS:
+        default = providers.DEFAULT_SERVICES[cloud]
         repositories = [f"provider-family-{cloud}", *(f"provider-{cloud}-{each}" for each in default)]
         found[f"providers-{cloud}"] = _provider_text(sorted(repositories))
         # Apart, because the guard of a provider that is not installed never turns Ready.

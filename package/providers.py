@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from function.kinds.registry import REGISTRY
-from function.resources.types import Form, ResourceType
+from function.resources.types import ResourceType
 
 # The services whose providers `providers.<cloud>.install` brings without being asked. Never add one: an
 # upgrade would then install a package that a user's mirror lacks, or a second copy of one that they
@@ -17,9 +17,7 @@ DEFAULT_SERVICES = {
 
 def managed(cloud: str) -> list[ResourceType]:
     """Return the types of managed resource that any claim composes on a cloud."""
-    return sorted(
-        (each for each in REGISTRY.types_on(cloud) if each.form is Form.MANAGED), key=definition_name
-    )
+    return sorted(REGISTRY.types_on(cloud), key=definition_name)
 
 
 def services(types: Iterable[ResourceType]) -> list[str]:
@@ -29,17 +27,17 @@ def services(types: Iterable[ResourceType]) -> list[str]:
 
 def service(type_: ResourceType) -> str:
     """Return the part of the API group that both scopes of a type share, such as `s3.aws`."""
-    if found := re.fullmatch(r"(\w+\.\w+)\.m\.upbound\.io/\w+", type_.api_version):
+    if found := re.fullmatch(r"(\w+\.\w+)\.m\.upbound\.io", type_.group):
         return found[1]
-    raise ValueError(f"the chart can install and police only upjet providers, not {type_.api_version}")
+    raise ValueError(f"the chart can install and police only upjet providers, not {type_.group}")
 
 
 def plural(type_: ResourceType) -> str:
     """Return a type's resource name."""
     singular = type_.kind.lower()
-    return singular if singular.endswith("s") else f"{singular}s".replace("policys", "policies")
+    return singular if singular.endswith("s") else re.sub("(?<=[^aeiou])y$", "ie", singular) + "s"
 
 
 def definition_name(type_: ResourceType) -> str:
     """Return the name of a type's CRD."""
-    return f"{plural(type_)}.{type_.api_version.partition('/')[0]}"
+    return f"{plural(type_)}.{type_.group}"

@@ -10,6 +10,7 @@ from function.api.schema import RULES, UNCHANGED, Schema, structural
 from function.api.status import Status
 from function.kinds.manifests import claim_schema
 from function.kinds.registry import CLAIM_KINDS
+from package.bindings import bindings
 
 _CLAIMS = """\
 # Claims
@@ -39,6 +40,13 @@ spec: {{owner: payments}}
 {storage}
 
 {kinds}
+
+## Secret keys and outputs
+
+What a claim gives once it is Ready, if it sets only the required fields. Options such as `passwordSecretRef`
+add or replace keys. Every Secret also has `type` and `provider`.
+
+{bindings}
 
 ## Annotations
 
@@ -103,6 +111,7 @@ def claims() -> str:
         storage_kinds=f"{', '.join(stores[:-1])} and {stores[-1]}",
         storage=_table(storage, without=common["properties"]),
         kinds="\n\n".join(sections),
+        bindings=_bindings(),
         confirm_destroy=names.CONFIRM_DESTROY,
         confirm_expiry=names.CONFIRM_EXPIRY,
         confirm_upgrade=names.CONFIRM_UPGRADE,
@@ -127,6 +136,20 @@ def environment() -> str:
     )
 
 
+def _bindings() -> str:
+    rows = [["Claim", "Cloud", "Secret", "`type`", "Keys of the Secret", "`status.outputs`"], ["---"] * 6]
+    for each in sorted(bindings(), key=lambda each: (not each.secret, each.kind, each.cloud)):
+        name = each.secret_name.replace("name", "<name>", 1)
+        secret = [f"`{name}`", f"`{each.secret['type']}`"] if each.secret else ["", ""]
+        keys = _code(each.secret.keys() - {"type", "provider"})
+        rows.append([each.kind, each.cloud.upper(), *secret, keys, _code(each.outputs)])
+    return _markdown(rows)
+
+
+def _code(words: Collection[str]) -> str:
+    return ", ".join(f"`{word}`" for word in sorted(words))
+
+
 def _table(
     schema: Schema, without: Collection[str] = (), closed: Collection[str] = (), written_by_users: bool = True
 ) -> str:
@@ -138,6 +161,10 @@ def _table(
             rows.append([f"`{path}`", _type(field), _default(field, required), _description(field)])
     if not written_by_users:
         rows = [[path, type_, description] for path, type_, _, description in rows]
+    return _markdown(rows)
+
+
+def _markdown(rows: list[list[str]]) -> str:
     return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows)
 
 

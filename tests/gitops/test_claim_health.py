@@ -6,8 +6,9 @@ import itertools
 import pytest
 
 from function.api import names
+from function.kinds.registry import REGISTRY
 from tests.gitops.engines import argo, flux
-from tests.world import World, bucket, cache, database, identity, use
+from tests.world import World, bucket, database, identity, use
 
 FLUX = {"Healthy": "Current", "Progressing": "InProgress", "Suspended": "InProgress", "Degraded": "Failed"}
 GRACE = 120
@@ -193,10 +194,9 @@ def test_both_engines_give_the_right_verdict_whatever_the_order_of_conditions(re
         assert says in message
 
 
-@pytest.mark.parametrize(
-    "claim", [bucket(), cache(), database(), identity()], ids=lambda claim: claim["kind"]
-)
-def test_a_new_claim_turns_healthy_once_and_is_never_degraded_on_the_way(claim):
+@pytest.mark.parametrize("kind", REGISTRY.kinds)
+def test_a_new_claim_turns_healthy_once_and_is_never_degraded_on_the_way(kind):
+    claim = bucket(**REGISTRY.kinds[kind].example) | {"kind": kind}
     world = World()
     handle, verdicts = world.add(claim), []
     for _ in range(14):

@@ -6,60 +6,33 @@ claims:
     services:
       aws:
       - eks
-      - elasticache
       - iam
-      - rds
-      - s3
       gcp:
       - cloudplatform
-      - redis
-      - sql
-      - storage
   BucketClaim:
     plural: bucketclaims
     storage: true
     services:
       aws:
-      - eks
-      - elasticache
-      - iam
-      - rds
       - s3
       gcp:
-      - cloudplatform
-      - redis
-      - sql
       - storage
   CacheClaim:
     plural: cacheclaims
     storage: true
     services:
       aws:
-      - eks
       - elasticache
-      - iam
-      - rds
-      - s3
       gcp:
-      - cloudplatform
       - redis
-      - sql
-      - storage
   DatabaseClaim:
     plural: databaseclaims
     storage: true
     services:
       aws:
-      - eks
-      - elasticache
-      - iam
       - rds
-      - s3
       gcp:
-      - cloudplatform
-      - redis
       - sql
-      - storage
 defaultServices:
   aws:
   - eks

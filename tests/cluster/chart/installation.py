@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import yaml
 
+from function.kinds.registry import CLAIM_KINDS
 from tests.cluster.chart import helm, packages
 from tests.cluster.chart.kubelet import Kubelet
 from tests.cluster.harness import core
@@ -28,9 +29,10 @@ class Installation:
         defaults = yaml.safe_load((helm.CHART / "values.yaml").read_text())
         registry = packages.publish_all(cluster, version, defaults["providers"]["aws"]["version"])
         verify = {"image": "registry.example.com/platform/verify:1", "command": ["echo", "access works"]}
+        aws = {"install": True, "extraKinds": list(CLAIM_KINDS), "registry": f"{registry}/crossplane-contrib"}
         self.values = {
             "registry": f"{registry}/platform",
-            "providers": {"aws": {"install": True, "registry": f"{registry}/crossplane-contrib"}},
+            "providers": {"aws": aws},
             "environments": {"holdfast": environment("aws", allowDestroy=["lab/*"], verify=verify)["data"]},
             "admission": {name: {"mode": "Enforce"} for name in helm.POLICIES},
         }

@@ -12,7 +12,7 @@ from tests.shared import ROOT
 
 EXAMPLES = {file.stem: yaml.safe_load(file.read_text()) for file in (helm.CHART / "examples").glob("*.yaml")}
 PROD = EXAMPLES["prod"]["environments"]["holdfast"]
-BOTH_CLOUDS = {"aws": {"install": True}, "gcp": {"install": True}}
+BOTH_CLOUDS = {cloud: {"install": True, "extraKinds": list(CLAIM_KINDS)} for cloud in ("aws", "gcp")}
 
 
 def constant(objects, policy, name):
@@ -101,6 +101,7 @@ def test_text_in_the_values_stays_text_in_a_policy():
         ({"admission": {"dataRetention": {"mode": "enforce"}}}, "'Disabled', 'Audit', 'Enforce'"),
         ({"admission": {"dataRetention": {"mode": None}}}, "mode"),
         ({"admission": {"dataRetension": {"mode": "Enforce"}}}, "dataRetension"),
+        ({"providers": {"aws": {"extraKinds": ["Queue"]}}}, "/providers/aws/extraKinds"),
         ({"function": {"replicas": 0}}, "/function/replicas"),
         ({"environments": {"holdfast": aws(accountId=111122223333)}}, "accountId': got number, want string"),
         ({"environments": {"holdfast": aws(permissionBoundary="x")}}, "permissionBoundary"),
