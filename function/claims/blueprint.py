@@ -32,3 +32,12 @@ class HoldError(Exception):
         self.message = message
         # The parts whose new fields are sent all the same.
         self.withdrawals = withdrawals
+        # The claim's field at fault, such as `spec.size`, so that `holdfast check` can point at its line.
+        self.field = ""
+
+    @classmethod
+    def of_field(cls, reason: Reason, field: str, problem: str) -> "HoldError":
+        """Refuse the value of one field."""
+        error = cls(reason, f"{field}: {problem}")
+        error.field = field
+        return error

@@ -72,7 +72,7 @@ def hold(
             resources[slot.key] = Emitted(noted, ready=False)
     if memory.inventory or claim.has("Ready") or _can_report(claim, slots, model):
         warning = f"Nothing is added until this is fixed: {outcome.message}"
-        return replace(outcome, resources=resources, held=True, warnings=[warning])
+        return replace(outcome, resources=resources, held=True, faulty_field=error.field, warnings=[warning])
     return replace(outcome, fatal=True, status={})
 
 

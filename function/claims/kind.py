@@ -57,6 +57,14 @@ class StoreImplementation(Implementation):
     listed: Mapping[str, Listed]
 
 
+class Adopting(NamedTuple):
+    """What a claim needs, besides the fields of all storage, to adopt a store in a cloud's listing."""
+
+    spec: Mapping[str, Any] = {}
+    # Lines for the user, on what the listing does not show.
+    advice: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class ClaimKind:
     """A kind of claim."""
@@ -78,6 +86,8 @@ class StoreKind(ClaimKind):
     clouds: Mapping[str, StoreImplementation]
     # The spec's values whose change cannot be taken back, for `plan --from`, which cannot see the store.
     levels: Callable[[Any], Levels]
+    # For `orphans`, given the cloud's key and the store's name and tags.
+    adopting: Callable[[str, str, Mapping[str, str]], Adopting] | None = None
     revoke: Revoke = revoke_binding
 
 

@@ -41,6 +41,8 @@ class Outcome:
     # Each is a reason and a message.
     events: Sequence[tuple[str, str]] = ()
     held: bool = False
+    # For a hold: the claim's field at fault, if there is one.
+    faulty_field: str = ""
     fatal: bool = False
     # Only asks for required resources: Crossplane calls again, and acts on that answer instead.
     provisional: bool = False

@@ -7,14 +7,17 @@ from collections.abc import Iterator
 from function.api import names
 from function.api.claims import Claim
 from function.api.errors import suggest
+from function.api.rights import level_of
+from function.claims.sharing import shared_rights
 from function.cli.check import unknowns
 from function.cli.check.findings import Finding, FindingLevel, Fix, Rule
 from function.cli.repository import fields, variables
 from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.units import Manifest
 from function.cli.repository.variables import has_unknown
-from function.kinds.bucket.claim import BucketClaim
 from function.kinds.identity.claim import Access, IdentityClaim
+from function.kinds.stores import SHAREABLE
+from function.objects.observed import Observed
 
 # Comparing every missing name with every claim of a huge namespace would take quadratic time.
 _MOST_SUGGESTIONS = 50
@@ -37,7 +40,7 @@ def check(index: ClaimIndex) -> Iterator[Finding]:
                 if entry.kind in nameless or has_unknown(manifest, "metadata", "namespace"):
                     continue
                 hint = suggest(entry.name, neighbours[entry.kind, namespace][:_MOST_SUGGESTIONS])
-                # Another team's bucket is usually in another team's repository.
+                # Another team's claim is usually in another team's repository.
                 severity = FindingLevel.error_if(namespace == manifest.namespace)
                 message = f"{asks}, which is not among these manifests{hint}"
                 yield Finding(Rule.ACCESS_MISSING, severity, manifest, message, path)
@@ -81,11 +84,13 @@ def _refusal(manifest: Manifest, claim: Claim, entry: Access, target: Claim) -> 
         return f"which is in the environment {target.spec.environment}, not {claim.spec.environment}", fix
     if not manifest.namespace or entry.namespace in (None, manifest.namespace):
         return None
-    if not isinstance(target, BucketClaim):
-        return "but only a bucket can be shared with another namespace", None
-    offered = {share.namespace: share.level for share in target.spec.share_with}
-    if offered.get(manifest.namespace) in ("ReadWrite", entry.level):
+    if not target.is_shareable():
+        return f"but only a {SHAREABLE} can be shared with another namespace", None
+    stored = Observed(target.model_dump(by_alias=True, include={"spec": {"share_with"}}))
+    offered = shared_rights(entry.model, stored, manifest.namespace)
+    if entry.rights <= offered:
         return None
-    line = f"- {{namespace: {json.dumps(manifest.namespace)}, level: {entry.level}}}"
-    reason = f"whose owner does not offer {entry.level} to {manifest.namespace}"
+    # The fix replaces the namespace's share, so it must keep what that offers already.
+    line = f"- {{namespace: {json.dumps(manifest.namespace)}, level: {level_of(offered | entry.rights)}}}"
+    reason = f"whose owner does not offer {level_of(entry.rights)} to {manifest.namespace}"
     return reason, Fix(f"spec.shareWith of {target.kind} {target.id}", (line,))

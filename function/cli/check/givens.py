@@ -12,8 +12,6 @@ from function.cli.repository.units import Manifest
 from function.cli.repository.variables import has_unknown
 from function.cli.simulation import provider
 from function.cli.simulation.pipeline import Object
-from function.kinds.cache.claim import CacheClaim
-from function.kinds.database.claim import DatabaseClaim
 from function.kinds.identity.claim import IdentityClaim
 
 # What SOPS, Flux, envsubst, vals, Bank-Vaults and Argo CD's Vault plug-in replace on the way to the cluster.
@@ -22,7 +20,7 @@ _PLACEHOLDER = re.compile(r"ENC\[|\$\{\w+[^(]*\}|<[^<>]+>|^ref\+|^(>>)?vault:|\{
 
 def of(index: ClaimIndex, manifest: Manifest, claim: Claim, environment: Environment) -> Object | None:
     """Return a claim's password Secret, or the ServiceAccount that it does not make itself."""
-    if isinstance(claim, CacheClaim | DatabaseClaim) and (ref := claim.spec.password_secret_ref):
+    if ref := claim.password_ref:
         secret = index.find(("", "Secret"), ref.name, manifest, manifest.namespace)
         if secret and not unknowns.in_spec(manifest, "passwordSecretRef"):
             return _password(secret, ref, claim.namespace)

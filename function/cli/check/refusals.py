@@ -1,6 +1,5 @@
 """Whatever the function would refuse, in its own words. `plan` refuses the same, for the same reason."""
 
-import re
 from collections.abc import Iterator
 
 from function.api.reasons import Reason
@@ -34,10 +33,6 @@ def _finding(claim: Manifest, result: Result, message: str) -> Finding:
     if result.reason in _ABOUT_OTHERS:
         rule, field = _ABOUT_OTHERS[result.reason]
         return Finding(rule, FindingLevel.ERROR, claim, message, ("spec", field))
-    # A refusal of one field starts with its path.
-    about = re.match(r"spec(\.\w+)+(?=:)", result.message)
     # What a claim may ask for depends on its namespace, which only the release may know.
     severity = FindingLevel.error_if(bool(claim.namespace) or result.reason != Reason.ACCESS_REFUSED)
-    return Finding(
-        Rule.CLAIM_INVALID, severity, claim, message, tuple(about[0].split(".")) if about else ("spec",)
-    )
+    return Finding(Rule.CLAIM_INVALID, severity, claim, message, tuple((result.field or "spec").split(".")))

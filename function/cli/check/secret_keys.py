@@ -9,8 +9,6 @@ from function.cli.repository import fields, pods
 from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.pods import KeyUse
 from function.cli.repository.units import HELM_RELEASE, Manifest
-from function.kinds.cache.claim import CacheClaim
-from function.kinds.database.claim import DatabaseClaim
 
 
 def check(index: ClaimIndex, trials: Trials) -> Iterator[Finding]:
@@ -33,7 +31,7 @@ def _uses(index: ClaimIndex, reader: Manifest) -> Iterator[KeyUse]:
     """Yield the keys that pods read, and those that hold up a claim or a HelmRelease in the same way."""
     yield from pods.required_keys(reader.document.body)
     claim = index.claims.get(reader)
-    if isinstance(claim, CacheClaim | DatabaseClaim) and claim.spec.password_secret_ref:
+    if claim and claim.password_ref:
         path = ("spec", "passwordSecretRef")
         written = reader.document.get(*path)
         yield KeyUse(written["name"], written["key"], (*path, "key"))

@@ -6,15 +6,11 @@ from typing import Any
 
 from function.api import names
 from function.api.environment import Environment, parse_environment
-from function.claims.blueprint import HoldError
-from function.claims.call.request import Fetcher, Request
-from function.claims.stages import inputs
 from function.cli.repository import fields
 from function.cli.repository.configs import step_input
 from function.cli.repository.documents import Document
 from function.cli.repository.units import Manifest
-from function.objects.observed import Observed
-from function.server import wire
+from function.cli.simulation.direct import environment_refusal
 
 _NETWORK = {"subnetGroup": "any", "securityGroupIds": ["sg-0"]}
 # Enough for every kind of storage claim.
@@ -52,16 +48,7 @@ class Setting:
 
     def refusal(self) -> str:
         """Return why the function would refuse this environment to every claim, if it would."""
-        given = wire.ObservedStruct(wire.as_struct(self.step_input or self.config.body))
-        request = Request(
-            Observed({}), {}, now=0, input=given if self.step_input else None, look_up=lambda _: [given]
-        )
-        name = names.DEFAULT_ENVIRONMENT if self.step_input else self.config.name
-        try:
-            inputs.find_environment(name, request, Fetcher(request))
-        except HoldError as error:
-            return error.message
-        return ""
+        return environment_refusal(self.config.body, self.step_input)
 
 
 @cache

@@ -2,25 +2,28 @@
 
 import json
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from function.api import names
-from function.api.claims import Claim, StorageClaim
-from function.api.cloud import matches
+from function.api.claims import Claim
+from function.api.cloud import PermissionSet
 from function.claims import naming
+from function.claims.stages.arming import arming
 from function.cli import planning
 from function.cli.check.settings import Setting
+from function.cli.repository.claim_index import fresh_context
 from function.cli.simulation import provider
 from function.cli.simulation.cluster import Ref, ref_of
 from function.cli.simulation.direct import DirectCluster
 from function.cli.simulation.pipeline import Object
 from function.cli.sources import Source, Sources
 from function.kinds.identity.claim import IdentityClaim
+from function.kinds.identity.permission_sets import offered_to
 
-# Fields that only name other objects. Whether a field is there can change an answer, but not what it says.
+# Fields that only name other objects. The function's verdict may depend on their presence, not their value.
 _NAMING = ("storageName", "bindingName", "passwordSecretRef")
 
 
@@ -28,6 +31,8 @@ class Result(NamedTuple):
     # Why the claim would stall; both are empty if it would not.
     reason: str
     message: str
+    # The field at fault, such as `spec.size`, if the function names one.
+    field: str
     secret_keys: frozenset[str]
     # The claim with its status, which is all that an identity reads of it.
     body: Object
@@ -44,13 +49,13 @@ class TrialInput:
 
     @cached_property
     def identity(self) -> Hashable:
-        """Equal for cases that are the same in every respect."""
+        """Equal for inputs that are the same in every respect."""
         targets = tuple(each.identity for each in self.targets)
         return self.setting, self.claim.kind, self.claim.model_dump_json(), json.dumps(self.given), targets
 
     @cached_property
     def shape(self) -> Hashable:
-        """Equal for cases that differ only in names that cannot change what the function answers."""
+        """Equal for inputs that differ only in names that cannot change what the function answers."""
         claim = self.claim
         spec = claim.spec.model_dump(by_alias=True, exclude_none=True)
         if self.given or "restoreFrom" in spec:
@@ -80,22 +85,18 @@ class TrialInput:
             part for key, part in cluster.parts(source.ref).items() if key.startswith(names.BINDING_KEY)
         )
         keys = frozenset(key for secret in secrets for key in secret["data"])
-        return Result(*cluster.stall(source.ref), keys, cluster.objects[source.ref])
+        field = cluster.faulty_fields.get(source.ref, "")
+        return Result(*cluster.stall(source.ref), field, keys, cluster.objects[source.ref])
 
-    def _permitted(self) -> list[bool]:
-        """Match the claim's names against each of the environment's lists of globs."""
+    def _permitted(self) -> list[object]:
+        """Return each decision that the function takes by matching the claim's names against globs."""
         claim, environment = self.claim, self.setting.environment
         section = environment.aws or environment.gcp
-        sets = section.permission_sets.values() if section else ()
-        lists = [environment.namespaces, *(each.namespaces for each in sets)]
-        destroyed = (claim.id, f"{claim.namespace}/{naming.subject(claim)}")
+        sets: Mapping[str, PermissionSet] = section.permission_sets if section else {}
         return [
-            *(matches(claim.namespace, globs) for globs in lists),
-            *(
-                matches(each, environment.allow_destroy)
-                for each in destroyed
-                if isinstance(claim, StorageClaim)
-            ),
+            environment.admits(claim.namespace),
+            [*offered_to(claim.namespace, sets)],
+            arming(fresh_context(claim, environment)).armed,
         ]
 
 

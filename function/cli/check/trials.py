@@ -46,7 +46,7 @@ class Trials:
         if manifest not in self._results:
             configs = self._index.configs_of(manifest) if _can_be_tried(manifest) else []
             self._results[manifest] = {
-                config: self._answer(self._case(manifest, self._index.claims[manifest], setting))
+                config: self._answer(self._input(manifest, self._index.claims[manifest], setting))
                 for config in configs
                 if (setting := self._settings.get((config, bool(manifest.namespace))))
             }
@@ -59,7 +59,7 @@ class Trials:
         plain = type(claim.spec).model_validate({k: v for k, v in spec.items() if k not in _ENVIRONMENTS_OWN})
         return (self._answer(TrialInput(_with(claim, spec=plain), each)) for each in settings.made_up())
 
-    def _case(self, manifest: Manifest, claim: Claim, setting: Setting) -> TrialInput:
+    def _input(self, manifest: Manifest, claim: Claim, setting: Setting) -> TrialInput:
         """Leave out the `access` entries that other findings are about, or they would hide the rest."""
         given = givens.of(self._index, manifest, claim, setting.environment)
         if not isinstance(claim, IdentityClaim):
@@ -69,24 +69,24 @@ class Trials:
             if (target := access.granting(self._index, manifest, entry)) and _can_be_tried(target):
                 store = self._index.claims[target]
                 metadata = _with(store.metadata, namespace=entry.namespace or claim.namespace)
-                case = TrialInput(_with(store, metadata=metadata), setting)
-                if not self._answer(case).reason:
+                trial = TrialInput(_with(store, metadata=metadata), setting)
+                if not self._answer(trial).reason:
                     entries.append(entry)
-                    targets.append(case)
+                    targets.append(trial)
         return TrialInput(
             _with(claim, spec=_with(claim.spec, access=entries)), setting, tuple(targets), given
         )
 
-    def _answer(self, case: TrialInput) -> Result:
-        if case.shape not in self._by_shape:
-            self._by_shape[case.shape] = self._run(case)
+    def _answer(self, trial: TrialInput) -> Result:
+        if trial.shape not in self._by_shape:
+            self._by_shape[trial.shape] = self._run(trial)
         # The words of a refusal name the claim, so another claim's would not do.
-        return self._run(case) if self._by_shape[case.shape].reason else self._by_shape[case.shape]
+        return self._run(trial) if self._by_shape[trial.shape].reason else self._by_shape[trial.shape]
 
-    def _run(self, case: TrialInput) -> Result:
-        if case.identity not in self._exact:
-            self._exact[case.identity] = case.run([self._run(each) for each in case.targets])
-        return self._exact[case.identity]
+    def _run(self, trial: TrialInput) -> Result:
+        if trial.identity not in self._exact:
+            self._exact[trial.identity] = trial.run([self._run(each) for each in trial.targets])
+        return self._exact[trial.identity]
 
 
 def _can_be_tried(claim: Manifest) -> bool:

@@ -9,6 +9,7 @@ from function.cli.diff.changes import PlanAction, PlannedChange
 from function.cli.diff.pruning import Pruning
 from function.cli.repository import fields
 from function.cli.repository.units import Manifest
+from function.cli.simulation.pipeline import Object
 from function.resources.lifecycle import holds_data, is_namespaced
 
 
@@ -17,7 +18,10 @@ def removals(old: ClusterView, new: ClusterView, pruning: Pruning) -> Iterator[P
     imports = {each.spec.import_name: each for each in new.claims.values() if isinstance(each, StorageClaim)}
     for key, was in before.items():
         why = (
-            (pruning.cause(was, after[key]) or (_deletes(was) and pruning.handover(was, after[key])))
+            (
+                pruning.cause(was, after[key])
+                or (deletes(was.document.body) and pruning.handover(was, after[key]))
+            )
             if key in after
             else ""
         )
@@ -25,7 +29,7 @@ def removals(old: ClusterView, new: ClusterView, pruning: Pruning) -> Iterator[P
             continue
         change = PlannedChange(PlanAction.RETAIN, was.document, key[1], notes=[why] if why else [])
         heir = imports.get(str(was.annotations.get(names.EXTERNAL_NAME) or was.name))
-        if _deletes(was):
+        if deletes(was.document.body):
             change.action, change.loses_data = PlanAction.DESTROY, True
             what = (
                 "it and its data" if holds_data(*was.group_kind) else "it, with any data that its kind holds"
@@ -54,11 +58,10 @@ def _stores(view: ClusterView) -> dict[tuple[tuple[str, str], str, str], Manifes
     }
 
 
-def _deletes(manifest: Manifest) -> bool:
-    """Decide as Crossplane's runtime does: explicit management policies win over `deletionPolicy`."""
-    policies = manifest.document.get("spec", "managementPolicies")
+def deletes(body: Object) -> bool:
+    """Tell whether deleting an object deletes its resource. Management policies win over `deletionPolicy`."""
+    policies = fields.at(body, "spec", "managementPolicies")
     if isinstance(policies, list) and policies != ["*"]:
         return "Delete" in policies
-    return (
-        is_namespaced(manifest.group_kind[0]) or manifest.document.get("spec", "deletionPolicy") != "Orphan"
-    )
+    group = fields.text(body, "apiVersion").rpartition("/")[0]
+    return is_namespaced(group) or fields.at(body, "spec", "deletionPolicy") != "Orphan"

@@ -9,7 +9,7 @@ from function.api.claims import Claim
 from function.api.reasons import Reason
 from function.cli import planning
 from function.cli.cluster_view import ClusterView
-from function.cli.diff import losses
+from function.cli.diff import losses, managed
 from function.cli.diff.changes import PartChange, PlanAction
 from function.cli.repository.units import Manifest
 from function.cli.simulation import provider
@@ -116,11 +116,9 @@ def _state(cluster: Cluster, ref: Ref) -> _State:
 
 
 def _part(part: Object) -> _Part:
-    deletes = "Delete" in part.get("spec", {}).get("managementPolicies", ["Delete"])
+    fate = PlanAction.DELETE if managed.deletes(part) else PlanAction.RETAIN
     digest = part["metadata"]["annotations"].get(names.DIGEST, "")
-    return _Part(
-        part["kind"], digest, PlanAction.DELETE if deletes else PlanAction.RETAIN, losses.offer_of(part)
-    )
+    return _Part(part["kind"], digest, fate, losses.offer_of(part))
 
 
 def _effect(before: _State, after: _State, *, observed: bool) -> Effect:

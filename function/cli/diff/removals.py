@@ -109,7 +109,7 @@ def _store(claim: StorageClaim) -> Hashable:
 
 
 def _starts_empty(claim: StorageClaim) -> bool:
-    return not (claim.spec.import_name or getattr(claim.spec, "restore_from", None))
+    return not (claim.spec.import_name or claim.restored_from)
 
 
 def _likenesses(claim: StorageClaim) -> tuple[Hashable, ...]:

@@ -15,14 +15,12 @@ from function.cli.diff.pruning import Pruning
 from function.cli.repository.units import Manifest
 from function.cli.repository.variables import has_unknown
 from function.cli.simulation.cluster import Ref
-from function.kinds.cache.claim import CacheClaim
 from function.kinds.identity.claim import IdentityClaim
 from function.kinds.registry import REGISTRY
 from function.resources import irreversible
 
 # A renamed claim must differ in these to name the same store.
 _NAMING = ("storage_name", "restore_from")
-_LEVELS = ("expireAfterDays", "expireOldVersionsAfterDays", "backupRetentionDays", "version")
 
 
 def written(
@@ -58,7 +56,7 @@ def written(
     if earlier:
         change.notes.append(f"it takes over the store of {earlier.namespace}/{earlier.name}, with its data")
     if isinstance(after, StorageClaim) and not new.observes(ref):
-        if before and (unknown := _unknown_levels(old.manifests[was], manifest)):
+        if before and (unknown := list(_unknown_levels(after, old.manifests[was], manifest))):
             change.loses_data = True
             change.notes += [
                 f"spec.{each} depends on a Flux variable, so this may be irreversible" for each in unknown
@@ -80,10 +78,20 @@ def written(
     return change
 
 
-def _unknown_levels(was: Manifest, now: Manifest) -> list[str]:
-    """Return the edited fields of the table of irreversible changes whose value only the cluster knows."""
-    edited = (name for name in _LEVELS if was.document.get("spec", name) != now.document.get("spec", name))
-    return [name for name in edited if has_unknown(was, "spec", name) or has_unknown(now, "spec", name)]
+def _unknown_levels(claim: StorageClaim, was: Manifest, now: Manifest) -> Iterator[str]:
+    """Yield the edited fields that have an unknown variable, and whose change may be irreversible."""
+    for name, field in type(claim.spec).model_fields.items():
+        path = ("spec", field.alias or name)
+        edited = was.document.get(*path) != now.document.get(*path)
+        if edited and (has_unknown(was, *path) or has_unknown(now, *path)) and _sets_a_level(claim, name):
+            yield path[1]
+
+
+def _sets_a_level(claim: StorageClaim, field: str) -> bool:
+    """Tell whether the kind's irreversible levels depend on a field, by trying two values in it."""
+    specs = (claim.spec.model_copy(update={field: value}) for value in (1, 2))
+    one, other = (_claimed(claim.model_copy(update={"spec": spec})) for spec in specs)
+    return one != other
 
 
 def _composition(view: ClusterView, ref: Ref) -> Any:
@@ -166,5 +174,5 @@ def _unknown(before: Claim | None, after: StorageClaim, *, observed: bool) -> It
                 row.annotation,
                 f"it finds a retained store for which this is a change: {row.consequence.format(level)}",
             )
-    if isinstance(before, CacheClaim) and not before.spec.version and getattr(after.spec, "version", None):
-        yield names.CONFIRM_UPGRADE, "the cache runs an earlier major version"
+    if before and irreversible.UPGRADE in _claimed(after).keys() - _claimed(before).keys():
+        yield names.CONFIRM_UPGRADE, f"the {after.noun} runs an earlier major version"

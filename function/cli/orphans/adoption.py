@@ -12,19 +12,12 @@ from dataclasses import dataclass, field
 from function.api import limits, names
 from function.api.claims import Spec
 from function.api.errors import InvalidError, validate
+from function.claims.kind import Adopting
 from function.cli.orphans.holders import Holders
 from function.cli.orphans.search import Orphan
 from function.cli.simulation.pipeline import Object
-from function.clouds.gcp.labels import spelled, with_capitals
-from function.kinds.registry import CLAIM_KINDS, parse_claim
-
-# A version is a lower bound, so this one fits every database and can never start an upgrade.
-ANY_VERSION = "1"
-
-_DESCRIBE = {
-    "aws": "aws rds describe-db-instances --db-instance-identifier {0}",
-    "gcp": "gcloud sql instances describe {0}; gcloud sql databases list --instance {0}",
-}
+from function.clouds.gcp.labels import spelled
+from function.kinds.registry import CLAIM_KINDS, REGISTRY, parse_claim
 
 
 @dataclass(frozen=True)
@@ -96,8 +89,7 @@ def _claim(orphan: Orphan, name: str, *, imports: bool) -> Object:
         "importName": imports and store.name,
         "mustExist": not imports,
         "management": "Observe",
-        **({"engine": "postgres", "version": ANY_VERSION} if store.kind == "DatabaseClaim" else {}),
-        "databaseName": with_capitals(store.tags.get(names.TAG_DATABASE, "")),
+        **_of_its_kind(orphan).spec,
         "tags": _own_tags(orphan),
     }
     return {
@@ -135,9 +127,10 @@ def _advice(orphan: Orphan) -> list[str]:
     if not orphan.config:
         tag = store.tags.get(names.TAG_ENVIRONMENT)
         advice.append(f'spec.environment must be the EnvironmentConfig whose data.name is "{tag}".')
-    if store.kind == "DatabaseClaim":
-        advice += [
-            "The listing shows no engine, version or databaseName. Set them before you apply this, since",
-            f"engine and databaseName cannot change: {_DESCRIBE[store.provider].format(store.name)}",
-        ]
-    return advice
+    return [*advice, *_of_its_kind(orphan).advice]
+
+
+def _of_its_kind(orphan: Orphan) -> Adopting:
+    store = orphan.store
+    adopting = REGISTRY.stores[store.kind].adopting
+    return adopting(store.provider, store.name, store.tags) if adopting else Adopting()

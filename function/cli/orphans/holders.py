@@ -11,8 +11,9 @@ from function.api.errors import InvalidError
 from function.claims import naming
 from function.cli.orphans.listing import Resource
 from function.cli.repository.documents import Document
+from function.cli.repository.resemblance import is_claim_type
 from function.cli.simulation.pipeline import Object
-from function.kinds.registry import CLAIM_KINDS, parse_claim
+from function.kinds.registry import CLAIM_KINDS, REGISTRY, parse_claim
 from function.objects.paths import mapping, mappings, text
 
 # A kind with a cloud name; or a kind, an `importName` if any, and an owner id or a namespace and storageName.
@@ -89,7 +90,8 @@ def find(documents: Iterable[Document], namespace: str) -> Holders:
 
 def _is_storage_claim(document: Document) -> bool:
     """Take near misses for claims too: passing over one would call its store an orphan."""
-    return "holdfast" in document.api_version.lower() and document.kind not in ("Input", "IdentityClaim")
+    stateless = document.kind in CLAIM_KINDS and document.kind not in REGISTRY.stores
+    return is_claim_type(document.api_version, document.kind) and not stateless
 
 
 def _environments(documents: Iterable[Document], named: set[str]) -> dict[str, Environment]:

@@ -10,6 +10,7 @@ import click
 
 from function.api import names
 from function.claims.kind import Listed
+from function.cli.repository.documents import InputError, decode
 from function.cli.repository.yaml_stream import YamlError, parse
 from function.kinds.registry import REGISTRY
 from function.objects.paths import mapping, text
@@ -100,9 +101,9 @@ def _text(path: str) -> str:
     if len(data) > MAX_JSON_BYTES:
         raise ValueError(f"larger than the limit of {MAX_JSON_BYTES >> 20} MiB; split it, and repeat --cloud")
     try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        raise ValueError("not UTF-8 text; save the file as UTF-8") from None
+        return decode(data, path)
+    except InputError as error:
+        raise ValueError(error.problem) from None
 
 
 def _values(content: str) -> Iterator[Any]:

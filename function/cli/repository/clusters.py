@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from function.api import names
+from function.cli.repository.resemblance import is_claim_type
 from function.cli.repository.units import Manifest, Route, shared_length
 
 ClusterId = Route
@@ -30,7 +31,7 @@ def forks(manifests: Iterable[Manifest]) -> set[ClusterId]:
     for manifest in manifests:
         if manifest.kind == names.ENVIRONMENT_KIND:
             routes[manifest.route[0], manifest.name].add(manifest.route)
-        elif manifest.group_kind[0] == names.GROUP:
+        elif is_claim_type(manifest.document.api_version, manifest.kind):
             key = manifest.route[0], manifest.kind, manifest.namespace, manifest.name
             routes[key].add(manifest.route)
     return {

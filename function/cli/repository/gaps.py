@@ -5,10 +5,11 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from function.api import names
-from function.cli.repository import remote
+from function.cli.repository import fields, remote
 from function.cli.repository.built import Unseen
 from function.cli.repository.checkout import Checkout
 from function.cli.repository.clusters import UNNAMED
+from function.cli.repository.resemblance import is_claim_type
 from function.cli.repository.units import APPLICATION_SET, DECLARERS, Manifest, Unit
 
 NO_CLAIMS = f"{names.GROUP}/no-claims"
@@ -102,9 +103,9 @@ def _embedded_claims(manifest: Manifest) -> Gap | None:
 
 def _has_claim(value: object) -> bool:
     if isinstance(value, dict):
-        return (value.get("apiVersion") == names.API_VERSION and "spec" in value) or _has_claim(
-            [*value.values()]
-        )
+        api_version, kind = fields.text(value, "apiVersion"), fields.text(value, "kind")
+        is_claim = bool(api_version) and "spec" in value and is_claim_type(api_version, kind)
+        return is_claim or _has_claim([*value.values()])
     return isinstance(value, list) and any(map(_has_claim, value))
 
 

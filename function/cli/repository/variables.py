@@ -11,6 +11,7 @@ from function.cli import yaml_text
 from function.cli.repository import fields
 from function.cli.repository.documents import Document, InputError, loads
 from function.cli.repository.units import Manifest
+from function.kinds.registry import REGISTRY
 
 _SWITCH = "kustomize.toolkit.fluxcd.io/substitute"
 _VARIABLE = re.compile(r"(?P<escape>\$?)\$\{(?P<name>[A-Za-z_]\w*)(?P<operation>(\$\{[^{}]*\}|[^{}])*)\}")
@@ -47,6 +48,7 @@ def has_variable(value: Any) -> bool:
 
 def without_unknowns(body: dict[str, Any]) -> dict[str, Any]:
     """Return a claim whose fields can be checked although some of them are unknown."""
+    kind = REGISTRY.kinds.get(fields.text(body, "kind"))
     spec = {}
     for key, value in fields.mapping(body, "spec").items():
         if key in _NAMES or not has_variable(value):
@@ -55,8 +57,10 @@ def without_unknowns(body: dict[str, Any]) -> dict[str, Any]:
             spec[key] = [item for item in value if not has_variable(item)]
         elif key in _ASSUMED:
             spec[key] = _ASSUMED[key]
-        elif key == "version" and body.get("kind") == "DatabaseClaim":
-            spec[key] = "8.0" if fields.text(body, "spec", "engine") == "mysql" else "16"
+        elif kind and key in kind.example:
+            # A required field cannot be left out. The example's version is not one of MySQL's.
+            is_mysql = key == "version" and fields.text(body, "spec", "engine") == "mysql"
+            spec[key] = "8.0" if is_mysql else kind.example[key]
     return {**body, "metadata": _named(body.get("metadata")), "spec": spec}
 
 

@@ -1,12 +1,14 @@
-"""A cluster that hands its objects straight to the engine: encoding them costs more than composing does."""
+"""The one place where a command calls the function without protobuf, which costs more than composing does."""
 
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from function.api import names
 from function.api.reasons import Phase
+from function.claims.blueprint import HoldError
 from function.claims.call.outcome import Outcome
-from function.claims.call.request import Request, Selector
+from function.claims.call.request import Fetcher, Request, Selector
 from function.claims.compose import compose, crashed
+from function.claims.stages.inputs import find_environment
 from function.cli.simulation import pipeline
 from function.cli.simulation.cluster import Cluster, Ref, ref_of
 from function.cli.simulation.pipeline import Object
@@ -27,18 +29,21 @@ class DirectCluster(Cluster):
         # Encoded once, because the engine parses an encoded environment only once for all claims.
         self._environments: dict[Ref, Observed] = {}
         self._warned: set[Ref] = set()
+        # The field that each claim's last reconcile refused, if any. Protobuf does not carry it.
+        self.faulty_fields: dict[Ref, str] = {}
 
     def apply(self, manifest: Object) -> Object:
         """Create or update an object, without copying it."""
         ref, body = ref_of(manifest), self._store(manifest)
         if ref.kind == names.ENVIRONMENT_KIND:
-            self._environments[ref] = wire.ObservedStruct(wire.as_struct(body))
+            self._environments[ref] = _encoded(body)
         return body
 
     def advance(self, claim: Ref) -> None:
         """Reconcile a claim once."""
         outcome = self._outcome(claim)
         self._act_on(claim, _desired(outcome))
+        self.faulty_fields[claim] = outcome.faulty_field
         if _warnings(outcome):
             self._warned.add(claim)
 
@@ -56,7 +61,7 @@ class DirectCluster(Cluster):
                 for key, part in self.parts(claim).items()
             },
             now=self.now,
-            input=wire.ObservedStruct(wire.as_struct(step_input)) if step_input else None,
+            input=_encoded(step_input) if step_input else None,
             look_up=self._find,
         )
         try:
@@ -73,6 +78,22 @@ class DirectCluster(Cluster):
         else:
             wanted.match_name = selector.name
         return [self._environments.get(ref_of(body)) or Observed(body) for body in self.lookup(wanted)]
+
+
+def environment_refusal(config: Object, step_input: Object | None) -> str:
+    """Return why the function would refuse an EnvironmentConfig, or an Input, to every claim, if it would."""
+    given = _encoded(step_input or config)
+    request = Request(Observed({}), {}, now=0, input=given if step_input else None, look_up=lambda _: [given])
+    try:
+        find_environment(names.DEFAULT_ENVIRONMENT if step_input else given.name, request, Fetcher(request))
+    except HoldError as error:
+        return error.message
+    return ""
+
+
+def _encoded(body: Object) -> Observed:
+    """The function measures an environment by its size on the wire, and caches it by its bytes."""
+    return wire.ObservedStruct(wire.as_struct(body))
 
 
 def _desired(outcome: Outcome) -> Desired:

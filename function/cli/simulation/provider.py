@@ -81,7 +81,7 @@ def settle(cluster: Cluster, token: str = "unknown", description: str = "Settlin
     claims = sorted(cluster.claims(), key=lambda claim: claim.kind not in REGISTRY.stores)
     for claim in track(claims, description):
         _settle_one(cluster, claim, token)
-    # A bucket that has withdrawn a share is ready only after its borrower has let go.
+    # A store that has withdrawn a share is ready only after its borrower has let go.
     unready = [claim for claim in claims if cluster.objects[claim]["status"].get("phase") != Phase.READY]
     for claim in track(unready, "Retrying unready claims"):
         _settle_one(cluster, claim, token)

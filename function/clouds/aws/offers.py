@@ -73,9 +73,10 @@ def check_engine_has(engine: str, lowest: str, shown: object) -> None:
     """Refuse a version that only Valkey has, for an imported Redis cache."""
     newest = _ELASTICACHE["redis"][-1]
     if engine == "redis" and not any(map(VersionAtLeast(lowest).holds, (shown, newest))):
-        raise HoldError(
+        raise HoldError.of_field(
             Reason.INVALID_CLAIM,
-            f"spec.version: the cache runs Redis, which ElastiCache offers up to {newest}. "
+            "spec.version",
+            f"the cache runs Redis, which ElastiCache offers up to {newest}. "
             "Lower the version, or move the cache to Valkey first",
         )
 

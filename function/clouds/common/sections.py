@@ -38,8 +38,8 @@ def pick_size(name: str, built_in: Mapping[str, S], added: Mapping[str, S]) -> S
     """Return the size that a claim asks for."""
     sizes = {**built_in, **added}
     if name not in sizes:
-        raise HoldError(
-            Reason.INVALID_CLAIM, f"spec.size: must be {' or '.join(sorted(sizes))}{suggest(name, sizes)}"
+        raise HoldError.of_field(
+            Reason.INVALID_CLAIM, "spec.size", f"must be {' or '.join(sorted(sizes))}{suggest(name, sizes)}"
         )
     return sizes[name]
 

@@ -63,9 +63,10 @@ _RESERVED = ("labels", "redisVersion", "authEnabled")
 def describe(claim: CacheClaim, context: Context[Gcp]) -> Blueprint:
     """Describe an instance with an auth string and TLS. An imported one keeps the login it has."""
     if claim.spec.password_secret_ref:
-        raise HoldError(
+        raise HoldError.of_field(
             Reason.INVALID_CLAIM,
-            "spec.passwordSecretRef: Memorystore makes its own password, so remove this field. "
+            "spec.passwordSecretRef",
+            "Memorystore makes its own password, so remove this field. "
             f"The password will be in Secret {claim.binding_name}",
         )
     name = context.store_name(claim, NAME_LENGTH)
@@ -115,7 +116,9 @@ def _redis_version(lowest: str, running: str) -> str:
         return running
     if offered:
         return offered
-    raise HoldError(Reason.INVALID_CLAIM, f"spec.version: Memorystore offers Redis up to {[*_VERSIONS][-1]}")
+    raise HoldError.of_field(
+        Reason.INVALID_CLAIM, "spec.version", f"Memorystore offers Redis up to {[*_VERSIONS][-1]}"
+    )
 
 
 def _connection(

@@ -29,7 +29,9 @@ def describe(claim: DatabaseClaim, context: Context[Aws]) -> Blueprint:
     spec, name = claim.spec, context.store_name(claim, NAME_LENGTH)
     engine = context.shown("database", "engine")
     if (context.imported or context.observing) and engine and engine != spec.engine:
-        raise HoldError(Reason.INVALID_CLAIM, f"spec.engine: is {spec.engine}, but {name} runs {engine}")
+        raise HoldError.of_field(
+            Reason.INVALID_CLAIM, "spec.engine", f"is {spec.engine}, but {name} runs {engine}"
+        )
     # A read replica has its source's password.
     primary = context.shown("database", "replicateSourceDb")
     password = login(spec.password_secret_ref, context, None if primary else _RECEIPT, _RULES[spec.engine])

@@ -26,13 +26,16 @@ def disk(spec: DatabaseSpec, instance_class: str, context: Context[Any]) -> dict
     asked, shown = max(spec.storage_gb, _MIN_GB), number(context.shown("database", "allocatedStorage"))
     most = _largest(instance_class, spec.engine)
     if asked > max(most, shown) and not context.observing:
-        raise HoldError(
-            Reason.INVALID_CLAIM, f"spec.storageGB: {instance_class} takes at most {most}. Use a larger size"
+        raise HoldError.of_field(
+            Reason.INVALID_CLAIM,
+            "spec.storageGB",
+            f"{instance_class} takes at most {most}. Use a larger size",
         )
     if shown > most and is_new_choice(context, "database", "instanceClass", instance_class):
-        raise HoldError(
+        raise HoldError.of_field(
             Reason.INVALID_CLAIM,
-            f"spec.size: {instance_class} takes at most {most} GB; the disk has {shown}. Use a larger size",
+            "spec.size",
+            f"{instance_class} takes at most {most} GB; the disk has {shown}. Use a larger size",
         )
     # A new class may have to wait for the maintenance window.
     most = min(most, _largest(context.shown("database", "instanceClass"), spec.engine))

@@ -157,7 +157,9 @@ def _restore(restore: RestoreFrom, source: str) -> dict[str, Any]:
     if snapshot.removeprefix("rds:").startswith(f"{source}-"):
         return {"snapshotIdentifier": snapshot}
     if re.match(rf"rds:|{names.STORAGE_PREFIX}-", snapshot):
-        raise HoldError(Reason.INVALID_CLAIM, f"spec.restoreFrom.snapshot: is not a snapshot of {source}")
+        raise HoldError.of_field(
+            Reason.INVALID_CLAIM, "spec.restoreFrom.snapshot", f"is not a snapshot of {source}"
+        )
     return {"snapshotIdentifier": f"{source}-{snapshot}"}
 
 

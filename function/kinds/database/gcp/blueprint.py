@@ -90,9 +90,11 @@ def _check_engine(claim: DatabaseClaim, context: Context[Gcp], name: str) -> Non
     running = text(context.shown("database", "databaseVersion")).partition("_")[0].lower()
     if running and running != spec.engine:
         reason = Reason.INVALID_CLAIM if spec.import_name or spec.restore_from else Reason.IMMUTABLE_CHANGE
-        raise HoldError(reason, f"spec.engine: is {spec.engine}, but {name} runs {running}")
+        raise HoldError.of_field(reason, "spec.engine", f"is {spec.engine}, but {name} runs {running}")
     if not spec.password_secret_ref and not logs_in_by_iam(claim):
-        raise HoldError(Reason.INVALID_CLAIM, "spec.passwordSecretRef: is required for MySQL on GCP")
+        raise HoldError.of_field(
+            Reason.INVALID_CLAIM, "spec.passwordSecretRef", "is required for MySQL on GCP"
+        )
 
 
 def _database(claim: DatabaseClaim, context: Context[Gcp], name: str) -> tuple[Part, dict[str, str]]:

@@ -48,9 +48,10 @@ def _from_backup(part: Part, backup: str, source: str, context: Context[Gcp]) ->
     ready. And whenever the request appears anew, it restores again, over whatever has been written since.
     """
     if not re.fullmatch(r"[1-9][0-9]{0,14}", backup):
-        raise HoldError(
+        raise HoldError.of_field(
             Reason.INVALID_CLAIM,
-            "spec.restoreFrom.snapshot: must be the number of a backup, in quotes. "
+            "spec.restoreFrom.snapshot",
+            "must be the number of a backup, in quotes. "
             f"To list them, run: gcloud sql backups list --instance {source}",
         )
     request = {"backupRunId": int(backup), "instanceId": source, "project": context.cloud.project}

@@ -69,9 +69,10 @@ def _check_limits(claim: IdentityClaim) -> None:
     for kind, store in ON_GCP.items():
         listed = [each for each in claim.spec.access if each.kind == kind]
         if store.most_per_identity and len(listed) > store.most_per_identity:
-            raise HoldError(
+            raise HoldError.of_field(
                 Reason.LIMIT_EXCEEDED,
-                f"spec.access: lists {len(listed)} {listed[0].model.noun}s; "
+                "spec.access",
+                f"lists {len(listed)} {listed[0].model.noun}s; "
                 f"IAM's limit for an identity is {store.most_per_identity}",
             )
 
