@@ -8,6 +8,7 @@ import pytest
 
 from function.api import names
 from function.claims import compose, naming
+from function.claims.context import Context
 from function.rules.policies import Ownership
 from tests.conformance.subjects import (
     broken,
@@ -153,10 +154,15 @@ def test_somebody_elses_store_is_neither_written_nor_handed_out_nor_destroyed(su
 
 @newest_store
 def test_twin_taken_for_ours_it_is_overwritten(subject, monkeypatch):
-    subject.settled()
-    with_permits(monkeypatch, ownership=Ownership.OURS)
+    judged = Context.ownership
 
-    with broken("is not (written|handed out)"):
+    def credulous(*arguments):
+        return Ownership.OURS if (found := judged(*arguments)) is Ownership.FOREIGN else found
+
+    subject.settled()
+    monkeypatch.setattr(Context, "ownership", credulous)
+
+    with broken("is not written"):
         is_left_to_its_owner(subject)
 
 

@@ -183,7 +183,7 @@ ACCOUNT = Facts(
 def _member(api_version, on, field, role, *, inside=True):
     """One entry of a resource's IAM policy. The provider can edit no field of it."""
     parent = Parent(on, field) if inside else None
-    immutable = (field, "role", "member", "condition")
+    immutable = (field, "role", "member", "condition", *(PROJECT if api_version == PUBSUB else ()))
     return Facts(
         api_version, f"{on}IAMMember", "stateless", parent=parent, created_with=role, immutable=immutable
     )
