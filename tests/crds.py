@@ -1,19 +1,20 @@
-"""Holds objects against the providers' real CRDs and the generated XRDs, as a strict API server would.
+"""Holds objects against the providers' CRDs and the generated XRDs, as a strict API server would.
 
-`problems(obj)` lists what is wrong, and `validate(obj)` asserts that nothing is.
+`problems(obj)` lists what is wrong, and `validate(obj)` asserts that nothing is. Without the providers' CRDs
+they judge a managed resource by its metadata and policies alone, so a test that is about its fields is marked
+`provider_crds`.
 """
 
 import base64
 import re
 from functools import cache
 
-import yaml
 from cel_expr_python import cel
 from jsonschema import Draft7Validator, ValidationError, validators
 
 from function.api import names
 from function.kinds import manifests
-from tests.shared import shared
+from tests.providers import definitions
 
 # The CRDs take any list, but crossplane-runtime refuses all but these, and then blocks deletion too.
 POLICY_SETS = {
@@ -52,7 +53,7 @@ _METADATA = {
         "annotations": {"propertyNames": _KEY, "additionalProperties": {"type": "string"}},
     },
 }
-# Built-in kinds have no CRD. The control-plane suite applies them to a real API server.
+# Kubernetes' and Crossplane's own kinds, which the control-plane suite applies to a real API server.
 _BUILT_IN = {
     ("v1", "ServiceAccount"): {},
     ("v1", "Secret"): {
@@ -62,6 +63,7 @@ _BUILT_IN = {
             "additionalProperties": {"type": "string", "format": "byte"},
         },
     },
+    ("protection.crossplane.io/v1beta1", "Usage"): {"spec": {"required": ["of", "by"]}, "status": {}},
     ("batch/v1", "Job"): {"spec": {"required": ["template"]}, "status": {}},
 }
 
@@ -87,31 +89,30 @@ def validate(*objects):
 
 
 def schema(api_version, kind):
-    """Return the schema of one version of a kind."""
+    """Return the schema of one version of a kind. That of a managed resource needs the real CRD."""
     if api_version == names.API_VERSION:
         return manifests.xrd(kind)["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
     if (api_version, kind) in _BUILT_IN:
         return {"properties": _BUILT_IN[api_version, kind]}
-    group, _, version = api_version.partition("/")
-    # Only the file names are searched, as parsing every CRD takes seconds.
-    for path in sorted(shared("crds").glob(f"*/{group}_{kind.lower()[:-1]}*.yaml")):
-        spec = _crd(path)["spec"]
-        if spec["names"]["kind"] == kind:
-            assert spec["scope"] == "Namespaced", f"a claim cannot compose the cluster-scoped {kind}"
-            served = {each["name"]: each for each in spec["versions"] if each["served"]}
-            assert version in served, f"{kind}.{group} is served as {sorted(served)}, not {version}"
-            return served[version]["schema"]["openAPIV3Schema"]
-    raise AssertionError(f"no CRD for {kind}.{group}")
+    return _served(definitions.real(api_version, kind), api_version)
 
 
-@cache
-def _crd(path):
-    return yaml.load(path.read_text(), yaml.CSafeLoader)
+def _served(crd, api_version):
+    spec, version = crd["spec"], api_version.partition("/")[2]
+    assert spec["scope"] == "Namespaced", (
+        f"a claim cannot compose the cluster-scoped {crd['metadata']['name']}"
+    )
+    served = {each["name"]: each for each in spec["versions"] if each["served"]}
+    assert version in served, f"{crd['metadata']['name']} is served as {sorted(served)}, not {version}"
+    return served[version]["schema"]["openAPIV3Schema"]
 
 
 @cache
 def _validator(api_version, kind):
-    root = schema(api_version, kind)
+    if ".upbound.io/" in api_version:
+        root = _served(definitions.definition(api_version, kind), api_version)
+    else:
+        root = schema(api_version, kind)
     common = {"apiVersion": {}, "kind": {}, "metadata": _METADATA}
     return _Strict({**root, "properties": {**root["properties"], **common}})
 

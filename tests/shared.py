@@ -1,26 +1,21 @@
-"""Outside data (the providers' CRDs and observed objects), kept in a folder beside the checkout."""
+"""Where the tests find things: the checkout, our captures, installed programs and the providers' CRDs."""
 
 import os
 from pathlib import Path
 
-import pytest
 import yaml
 
 ROOT = Path(__file__).resolve().parent.parent
-SHARED = Path(os.environ.get("HOLDFAST_SHARED", ROOT.parent / "shared"))
+# The commit of the last release.
+RELEASE = "3683c25"
 CAPTURES = ROOT / "tests/captures"
 # The names that `observed` takes, as "<resource>.<state>".
 OBSERVED = sorted(path.stem for path in (CAPTURES / "observed").glob("*.yaml"))
-
-
-def shared(relative):
-    """Return a path in the shared folder, or skip the test that asked for it."""
-    path = SHARED / relative
-    if not path.exists():
-        pytest.skip(
-            f"needs outside data: {relative} in ../shared (or $HOLDFAST_SHARED)", allow_module_level=True
-        )
-    return path
+TOOLS = Path(os.environ.get("HOLDFAST_TOOLS", Path.home() / ".cache/holdfast-tools"))
+DOWNLOADED_CRDS = TOOLS / "crds"
+_crds = os.environ.get("HOLDFAST_CRDS", DOWNLOADED_CRDS if DOWNLOADED_CRDS.exists() else "")
+# The folder with the providers' CRDs. None if there is none, or if HOLDFAST_CRDS is empty.
+CRDS = ROOT / _crds if _crds else None
 
 
 def capture(name):

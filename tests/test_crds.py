@@ -8,10 +8,12 @@ from tests.shared import OBSERVED, observed
 from tests.world import World, bucket, identity, use
 
 
+@pytest.mark.provider_crds
 def test_every_object_that_the_real_provider_stored_is_accepted():
     crds.validate(*map(observed, OBSERVED))
 
 
+@pytest.mark.provider_crds
 @pytest.mark.parametrize(
     ("edit", "problem"),
     [
@@ -29,6 +31,7 @@ def test_a_fault_in_a_managed_resource_is_found(edit, problem):
     assert problem in found
 
 
+@pytest.mark.provider_crds
 @pytest.mark.parametrize(("policy", "expected"), [("Update", 1), ("LateInitialize", 0)])
 def test_a_cel_rule_requires_a_field_only_of_a_resource_that_may_be_written(policy, expected):
     instance = observed("rds-instance.settled")
@@ -39,6 +42,7 @@ def test_a_cel_rule_requires_a_field_only_of_a_resource_that_may_be_written(poli
     )
 
 
+@pytest.mark.provider_crds
 def test_a_cel_rule_on_a_reserved_word_is_evaluated():
     world = World("aws", aws={"oidcIssuer": None, "podIdentityCluster": "prod"})
     association = world.up(identity()).part("pod-identity/")

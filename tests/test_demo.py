@@ -4,7 +4,11 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from tests.shared import ROOT
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_demo_takes_the_shop_to_ready_over_grpc_from_any_folder(tmp_path):

@@ -101,6 +101,7 @@ def test_an_import_is_valid_though_it_leaves_out_what_only_creation_needs(make, 
     assert world.up(make(importName=name, management=management)).ready
 
 
+@pytest.mark.provider_crds
 @pytest.mark.parametrize("kind", REGISTRY.types_on("aws"), ids=lambda kind: kind.kind)
 def test_every_field_that_a_kind_names_is_in_its_crd(kind):
     """A misspelt one would be read as absent on both sides, and so would guard nothing."""

@@ -1,6 +1,6 @@
 """Lists the providers' field names for `holdfast check`: `python -m tests.check.field_names`.
 
-It needs their CRDs in the shared folder. Run it after moving to newer providers.
+It needs their CRDs, from `make crds`. Run it after moving to newer providers.
 """
 
 from collections.abc import Iterator

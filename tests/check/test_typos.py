@@ -126,6 +126,7 @@ def test_a_free_map_takes_any_key_and_a_field_like_no_other_is_only_a_warning():
     assert found(sized("gcp", "cache", {"warpDrive": True})) == ["warning provider-field holdfast"]
 
 
+@pytest.mark.provider_crds
 def test_the_field_names_are_those_of_the_providers_crds():
     assert NAMES_FILE.read_text() == field_names.text()
 

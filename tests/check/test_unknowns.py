@@ -55,6 +55,7 @@ def synced(folder, documents):
     return [write(folder, {"flux.yaml": units, "claims/a.yaml": claims, "web/a.yaml": workloads})]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", range(len(TREE)), ids=[each["metadata"]["name"] for each in TREE])
 def test_no_field_gives_an_error_by_becoming_a_variable(tmp_path, number):
     errors = []

@@ -6,8 +6,8 @@ import pytest
 
 from function.api import names
 from function.cli.yaml_text import dump
-from tests.builders import TOOLS
 from tests.gate.repositories import DESTROYED, ENV, ORDERS, UNCHANGED, buckets, chart, expiring
+from tests.shared import TOOLS
 from tests.world import armed, bucket
 
 BASE = {

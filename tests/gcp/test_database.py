@@ -294,6 +294,7 @@ def _fields(schema, path=""):
         yield from _fields(inner, f"{path}.{name}")
 
 
+@pytest.mark.provider_crds
 @pytest.mark.parametrize("field", instance._NOT_CLAIMED)
 def test_whatever_the_provider_shows_of_a_kept_setting_can_be_sent_back(field):
     root = crds.schema(*instance.INSTANCE.gvk)

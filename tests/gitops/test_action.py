@@ -16,6 +16,8 @@ import yaml
 from tests.gitops.checkouts import BUCKET, GUARD, SHOP, bucket, commit, git, new_repository
 from tests.shared import ROOT
 
+pytestmark = pytest.mark.slow
+
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
 APPROVED = [{"name": "data-loss-approved"}]

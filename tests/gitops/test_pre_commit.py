@@ -11,6 +11,8 @@ import yaml
 from tests.gitops.checkouts import GIT_ENV, SHOP, commit, git, new_repository, stage
 from tests.shared import ROOT
 
+pytestmark = pytest.mark.slow
+
 MANIFEST = ROOT / ".pre-commit-hooks.yaml"
 PRE_COMMIT = [sys.executable, "-m", "pre_commit"]
 

@@ -98,6 +98,7 @@ def test_every_kind_of_store_and_setting_has_decisions():
     }
 
 
+@pytest.mark.provider_crds
 @pytest.mark.parametrize(("cloud", "key"), PARTS)
 def test_every_field_of_the_crd_has_exactly_one_decision(cloud, key):
     schema = crds.schema(*everything(cloud).types[key])

@@ -44,6 +44,7 @@ def _cache_everything(monkeypatch):
     monkeypatch.setattr(fn, "compose", lambda *args: replace(compose(*args), repeatable=True))
 
 
+@pytest.mark.slow
 def test_no_call_of_a_claims_life_is_answered_differently_later_and_no_secret_is_kept():
     server = Server()
 
@@ -54,6 +55,7 @@ def test_no_call_of_a_claims_life_is_answered_differently_later_and_no_secret_is
         assert secret not in server.stored()
 
 
+@pytest.mark.slow
 def test_twin_caching_everything_freezes_the_grace_period_and_keeps_passwords(monkeypatch):
     _cache_everything(monkeypatch)
     server = Server()
@@ -62,6 +64,7 @@ def test_twin_caching_everything_freezes_the_grace_period_and_keeps_passwords(mo
     assert base64.b64encode(PASSWORD.encode()) in server.stored()
 
 
+@pytest.mark.slow
 @settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(damaged(), st.lists(st.tuples(st.booleans(), st.integers(0, 4 * 10**9)), min_size=3, max_size=4))
 def test_no_cache_ever_changes_a_response(pair, sequence):

@@ -14,6 +14,8 @@ from function.fn import run
 from function.server import wire
 from tests.limits.traffic import JUNK, damaged, life
 
+pytestmark = pytest.mark.slow
+
 seeded = settings(max_examples=200, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 
 

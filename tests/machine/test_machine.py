@@ -9,6 +9,8 @@ from hypothesis.stateful import run_state_machine_as_test
 from tests.machine.machine import Machine
 from tests.world import CLOUDS
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = settings(
     max_examples=int(os.environ.get("HOLDFAST_STORIES", "25")),
     stateful_step_count=15,

@@ -10,6 +10,8 @@ from function.rules import faults
 from tests.server.running import serving
 from tests.world import CLOUDS, World, database
 
+pytestmark = pytest.mark.slow
+
 PASSWORD = "tr0ub4dor &?3"
 SPELLINGS = ("tr0ub4dor", base64.b64encode(PASSWORD.encode()).decode())
 

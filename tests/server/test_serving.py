@@ -13,6 +13,8 @@ from tests.cluster.harness.certificates import write_certificates
 from tests.server.running import PATIENCE, serving
 from tests.world import CLOUDS, World, bucket, cache, database, identity, use
 
+pytestmark = pytest.mark.slow
+
 
 def credentials(trusted, own=None):
     pair = [(own / name).read_bytes() for name in ("tls.key", "tls.crt")] if own else []

@@ -8,6 +8,8 @@ import pytest
 from tests.cluster.harness.certificates import write_certificates
 from tests.server.running import PATIENCE, command, free_address, serving
 
+pytestmark = pytest.mark.slow
+
 
 def failure(*flags, address=None):
     env = {

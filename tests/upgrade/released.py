@@ -9,9 +9,8 @@ from contextlib import contextmanager
 
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
-from tests.shared import ROOT
+from tests.shared import RELEASE, ROOT
 
-RELEASE = "3683c25"
 _PROGRAM = """
 import os, pickle, sys
 from crossplane.function.proto.v1.run_function_pb2 import RunFunctionRequest
@@ -28,13 +27,8 @@ while sys.stdin.buffer.peek(1):
 @contextmanager
 def released_function(folder):
     """Yield a function of a request and the time, as `fn.run` is."""
-    archive = subprocess.run(
-        ["git", "archive", RELEASE, "function"], cwd=ROOT, capture_output=True, check=False
-    )
-    assert archive.returncode == 0, (
-        f"needs commit {RELEASE} (git fetch --unshallow): {archive.stderr.decode()}"
-    )
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+    archive = subprocess.check_output(["git", "archive", RELEASE, "function"], cwd=ROOT)
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
     command = [sys.executable, "-c", _PROGRAM]
     with subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:

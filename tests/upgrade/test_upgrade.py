@@ -9,6 +9,8 @@ from tests.upgrade import estates
 from tests.upgrade.watch import claims, upgrade
 from tests.world import CLOUDS, bucket, cache, database, identity, use
 
+pytestmark = [pytest.mark.history, pytest.mark.slow]
+
 NEW_PASSWORD = "another-pass-of-21-ch"
 each_cloud = pytest.mark.parametrize("cloud", CLOUDS)
 

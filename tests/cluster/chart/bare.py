@@ -8,12 +8,12 @@ from function.kinds.registry import CLAIM_KINDS
 from tests.cluster.chart import helm, samples
 from tests.cluster.chart.verdicts import creating, deleting
 from tests.cluster.harness import core
-from tests.cluster.harness.objects import load, ref
+from tests.cluster.harness.objects import ref
 from tests.cluster.harness.plane import CLOUDS
 from tests.cluster.harness.provider import usages
 from tests.cluster.harness.team import environment
 from tests.cluster.harness.waiting import until
-from tests.shared import shared
+from tests.providers.definitions import composed, configs, definition, schemaless
 
 OUTCOME = {"Disabled": "admitted", "Audit": "warned", "Enforce": "refused"}
 
@@ -40,14 +40,23 @@ def crd(group, kind, plural, scope, version, schema):
     return ref("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", spec=spec)
 
 
+def sampled(names):
+    """Return the API version and kind of these samples, namespaced and cluster-scoped."""
+    found = (samples.managed(name, cluster=cluster) for name in names for cluster in (False, True))
+    return [(each["apiVersion"], each["kind"]) for each in found]
+
+
 def install_definitions(cluster):
     core.install_crds(cluster)
-    definitions = load(shared("crds/aws"), shared("crds/gcp"))
-    anything = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
-    for name in samples.UNSCHEMED:
-        service, kind = name.split("/")
-        for group, scope in ((f"{service}.m.upbound.io", "Namespaced"), (f"{service}.upbound.io", "Cluster")):
-            definitions.append(crd(group, kind, f"{kind.lower()}s", scope, "v1beta1", anything))
+    types = {
+        *sampled(samples.GOOD),
+        *(each for cloud in CLOUDS for each in (*composed(cloud), *configs(cloud))),
+    }
+    unschemed = set(sampled(samples.UNSCHEMED))
+    definitions = [
+        *(definition(*each) for each in types - unschemed),
+        *(schemaless(*each) for each in unschemed),
+    ]
     for kind in CLAIM_KINDS:
         spec = xrd(kind)["spec"]
         [version] = spec["versions"]

@@ -20,7 +20,7 @@ from tests.cluster.harness.kube import ApiError
 from tests.cluster.harness.objects import dig, is_true, load, ref, terminating, title
 from tests.cluster.harness.team import green
 from tests.cluster.harness.waiting import until
-from tests.shared import ROOT, shared
+from tests.shared import ROOT
 
 XRD = ("apiextensions.crossplane.io/v2", "CompositeResourceDefinition")
 CRD = ("apiextensions.k8s.io/v1", "CustomResourceDefinition")
@@ -38,7 +38,6 @@ def bucket(namespace, name, **spec):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    shared("crds/aws")
     with Cluster(tmp_path_factory.mktemp("chart")) as cluster:
         yield Installation(cluster)
 

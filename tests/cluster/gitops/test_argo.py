@@ -14,6 +14,8 @@ from tests.cluster.harness.team import green
 from tests.cluster.harness.waiting import throughout
 from tests.shared import ROOT
 
+pytestmark = pytest.mark.argocd
+
 PACKAGED = [f"{CONFIGURATION}/definitions", f"{CONFIGURATION}/compositions"]
 DEFINITIONS = load(EXAMPLE / "shop/definitions", *(ROOT / folder for folder in PACKAGED))
 # Argo CD will not sync an app down to nothing.

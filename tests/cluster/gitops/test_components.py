@@ -3,6 +3,7 @@
 import os
 import subprocess
 
+import pytest
 import yaml
 
 from tests.cluster.harness.objects import load, ref
@@ -25,6 +26,7 @@ def test_each_kustomization_of_the_example_gets_the_health_expressions():
     assert built == {name: spec | patch["spec"] for name, spec in written.items()}
 
 
+@pytest.mark.argocd
 def test_argo_cds_own_settings_gain_the_health_rules_and_lose_nothing(tmp_path):
     base = source("argocd") / "manifests/base/config"
     [patch], [stock] = load(ROOT / "package/argocd/argocd-cm.yaml"), load(base / "argocd-cm.yaml")

@@ -16,6 +16,8 @@ from tests.cluster.harness.team import green
 from tests.cluster.harness.waiting import throughout
 from tests.shared import ROOT
 
+pytestmark = pytest.mark.flux
+
 BUCKET, IDENTITY, DEPLOYMENT = load(
     *(EXAMPLE / "shop" / name for name in ("storage", "identity", "workload"))
 )

@@ -16,6 +16,8 @@ from tests.cluster.gitops.rows import ADD, APPLICATIONS, DELETE, EDIT, KUSTOMIZA
 from tests.cluster.gitops.trials import Deletions, Trial, claim_crd
 from tests.cluster.harness.cluster import Cluster
 
+pytestmark = pytest.mark.flux
+
 AT_ONCE = 20
 ROWS = {
     f"{engine}-{row.name}": (driver, row)

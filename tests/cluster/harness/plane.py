@@ -15,7 +15,8 @@ from tests.cluster.harness.provider.controller import StandIn
 from tests.cluster.harness.provider.gcp.cloud import Gcp
 from tests.cluster.harness.provider.real import audit
 from tests.cluster.harness.provider.real.program import RealProvider
-from tests.shared import ROOT, shared
+from tests.providers.definitions import composed, configs, definition
+from tests.shared import ROOT
 
 CLOUDS = ("aws", "gcp")
 
@@ -44,10 +45,10 @@ def control_plane(folder, *, clouds=CLOUDS, replicas=1, definitions=True, core_f
         yield Plane(cluster, cluster.kube, crossplane, function, start_provider(cluster, clouds))
 
 
-def install_provider_crds(cluster, clouds=CLOUDS, pattern="*.m.upbound.io_*.yaml"):
-    """Install the providers' real CRDs; by default the namespaced kinds, which are those Holdfast uses."""
-    files = [file for cloud in clouds for file in sorted(shared(f"crds/{cloud}").glob(pattern))]
-    cluster.kube.apply_all([*load(*files), *map(usages.definition, clouds)])
+def install_provider_crds(cluster, clouds=CLOUDS):
+    """Install the CRDs of what Holdfast composes: the providers' own if they are at hand, else schemaless."""
+    types = [type_ for cloud in clouds for type_ in (*composed(cloud), *configs(cloud))]
+    cluster.kube.apply_all([*(definition(*type_) for type_ in types), *map(usages.definition, clouds)])
 
 
 def install_definitions(cluster):

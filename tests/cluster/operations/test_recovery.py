@@ -9,7 +9,7 @@ import pytest
 from function.api import names
 from function.kinds.registry import CLAIM_KINDS
 from tests.cluster.harness.core import NAMESPACE
-from tests.cluster.harness.objects import dig, is_true, ref, terminating
+from tests.cluster.harness.objects import dig, is_true, load, ref, terminating
 from tests.cluster.harness.team import Team, cloud_name
 from tests.cluster.harness.waiting import until
 from tests.cluster.packaging.packages import Registry
@@ -31,7 +31,8 @@ def run_from_runbook(team, containing):
 @pytest.fixture(scope="module")
 def package(own_plane):
     own_plane.cluster.service_account(NAMESPACE, "crossplane")
-    spec = {"package": Registry(own_plane.cluster).push_configuration("v0.1.0")}
+    shipped = load(ROOT / "package/configuration")
+    spec = {"package": Registry(own_plane.cluster).publish("configuration-holdfast:v0.1.0", shipped)}
     return ref("pkg.crossplane.io/v1", "Configuration", "configuration-holdfast", spec=spec)
 
 

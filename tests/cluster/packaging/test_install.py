@@ -1,6 +1,5 @@
 """From `make xpkg` to a Ready claim: both packages built, pushed, installed, and the pulled image run."""
 
-import os
 import re
 import shutil
 from pathlib import Path
@@ -17,13 +16,15 @@ from tests.cluster.packaging import kubelet
 from tests.cluster.packaging.packages import Registry, make_xpkg
 from tests.shared import ROOT
 
+pytestmark = pytest.mark.packages
+
 PACKAGES = ("function/function-holdfast", "configuration/configuration-holdfast")
 
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     if "4294967295" not in Path("/proc/self/uid_map").read_text():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs root, to run the image as UID 2000")
+        pytest.skip("needs root, to run the image as UID 2000")
     folder = tmp_path_factory.mktemp("install")
     dist = make_xpkg(folder)
     with Cluster(folder) as cluster:

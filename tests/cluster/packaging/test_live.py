@@ -13,6 +13,7 @@ from tests.shared import ROOT
 pytestmark = pytest.mark.side_by_side
 
 
+@pytest.mark.packages
 def test_in_a_pipeline_a_claim_is_ready_only_when_the_other_steps_resources_are(plane):
     port, name = free_port(), "function-patch-and-transform"
     flags = [f"--address=127.0.0.1:{port}", f"--tls-certs-dir={plane.cluster.certificates}"]

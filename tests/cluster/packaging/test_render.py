@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
+from function.api.names import API_VERSION
 from function.cli.commands.render import command
 from function.cli.repository.documents import loads
 from function.cli.yaml_text import dump
@@ -14,7 +15,10 @@ from tests.cluster.harness.functions import SERVE
 from tests.cluster.harness.objects import load, ref
 from tests.cluster.harness.programs import Process, tool
 from tests.cluster.packaging import examples
-from tests.shared import ROOT, shared
+from tests.providers.definitions import definition
+from tests.shared import ROOT
+
+pytestmark = pytest.mark.packages
 
 EXAMPLES = list(examples.discover())
 # The addresses are the ones that the examples name; the network is this run's own.
@@ -78,10 +82,10 @@ def claim_inputs(folder, example, cluster, source):
 
 def validate(folder, text):
     """Run `crossplane resource validate` with the definitions of just the kinds in the text."""
-    kinds = {(d.api_version.partition("/")[0], d.kind) for d in loads(text)}
-    files = [file for group, _ in kinds for file in shared("crds").glob(f"*/{group}_*.yaml")]
-    definitions = load(ROOT / "package/configuration/definitions", *set(files))
-    schemas = [d for d in definitions if (d["spec"]["group"], d["spec"]["names"]["kind"]) in kinds]
+    types = {(d.api_version, d.kind) for d in loads(text)}
+    xrds = load(ROOT / "package/configuration/definitions")
+    schemas = [xrd for xrd in xrds if (API_VERSION, xrd["spec"]["names"]["kind"]) in types]
+    schemas += [definition(*type_) for type_ in types if ".upbound.io/" in type_[0]]
     (folder / "schemas.yaml").write_text(dump(schemas, sort_keys=False))
     # It has no schemas for Kubernetes' own kinds, which the other tests give to a real API server.
     custom = [d.body for d in loads(text) if "." in d.api_version and d.kind != "Result"]
@@ -107,6 +111,7 @@ def test_every_example_renders_alike_new_and_settled_and_is_valid(tmp_path, exam
     assert checked.returncode == 0, checked.stdout + checked.stderr
 
 
+@pytest.mark.provider_crds
 def test_the_commands_in_the_manual_print_the_same_and_validation_can_fail(tmp_path):
     shop = ROOT / "examples/shop"
     composition = ROOT / "package/configuration/compositions/bucket.yaml"

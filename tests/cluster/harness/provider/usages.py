@@ -1,6 +1,7 @@
 """ProviderConfigUsages: a provider's note that a managed resource needs a ProviderConfig."""
 
 from tests.cluster.harness.objects import ref
+from tests.providers.definitions import schemaless
 
 KIND = "ProviderConfigUsage"
 
@@ -11,15 +12,7 @@ def api_version(cloud):
 
 def definition(cloud):
     """Return a CRD for them that checks no fields."""
-    group, plural = f"{cloud}.m.upbound.io", "providerconfigusages"
-    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
-    spec = {
-        "group": group,
-        "names": {"kind": KIND, "plural": plural},
-        "scope": "Namespaced",
-        "versions": [{"name": "v1beta1", "served": True, "storage": True, "schema": schema}],
-    }
-    return ref("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", spec=spec)
+    return schemaless(api_version(cloud), KIND)
 
 
 def usage(cloud, obj):
