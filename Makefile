@@ -2,43 +2,64 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-slow crds lint
+PYTEST := $(BIN)/python -m pytest --ignore=tests/cluster --numprocesses=auto --maxprocesses=8 --quiet
 
 demo: $(VENV)/.installed ## Take the example shop from nothing to Ready over gRPC
 	$(BIN)/python examples/demo.py
 
-test: $(VENV)/.installed-test ## Run every test that needs no cluster
-	$(BIN)/python -m pytest --ignore=tests/cluster --numprocesses=auto --maxprocesses=8 --dist=loadfile --quiet
+# A file's tests stay in one process, where they reuse each other's results.
+test: $(VENV)/.installed-test ## Run the quick tests: every rule and promise, on both clouds
+	$(PYTEST) --dist=loadfile -m 'not slow' $(ARGS)
 
-.PHONY: test-cluster cluster-proofs cluster-others test-flux
+test-slow: $(VENV)/.installed-test ## Run the long searches and sweeps, and the tests that start programs
+	$(PYTEST) --dist=worksteal -m slow $(ARGS)
+
+crds: $(VENV)/.installed-test ## Take the providers' CRDs from their packages, for the strict field checks
+	.ci/tools crane
+	$(BIN)/python -m tests.providers.download $(ARGS)
+
+.PHONY: test-cluster cluster-tools cluster-proofs cluster-others test-argocd test-flux test-packages
+CLUSTER := $(VENV)/.installed-test $(VENV)/.installed-cluster
+RUN := VENV=$(VENV) tests/cluster/run
+CONTROL_PLANE := ip etcd kubernetes kubectl helm crossplane-core
 PROOFS := tests/cluster/proofs tests/cluster/day_two
-FLUX := tests/cluster/gitops/test_flux.py tests/cluster/gitops/test_guards.py
 
-test-cluster: $(VENV)/.installed-test $(VENV)/.installed-cluster ## Run real Crossplane; ARGS go to pytest
-	.ci/tools
+cluster-tools:
+	.ci/tools $(CONTROL_PLANE) kustomize crane actionlint shellcheck prometheus promtool wheels kube-state-metrics
+
+test-cluster: $(CLUSTER) cluster-tools ## Run real Crossplane; ARGS go to pytest
 ifdef ARGS
-	VENV=$(VENV) tests/cluster/run $(ARGS)
+	$(RUN) $(ARGS)
 else
 	$(MAKE) --jobs=2 --keep-going --output-sync --no-print-directory cluster-proofs cluster-others
 endif
 
 # Two halves, each in a network of its own, because both spend much of their time waiting.
 cluster-proofs:
-	VENV=$(VENV) tests/cluster/run --durations=5 $(PROOFS)
+	$(RUN) --durations=5 $(PROOFS)
 
 cluster-others:
-	VENV=$(VENV) tests/cluster/run --durations=15 $(PROOFS:%=--ignore=%) $(FLUX:%=--ignore=%)
+	$(RUN) --durations=15 $(PROOFS:%=--ignore=%) -m 'not (argocd or flux or packages)'
 
-# Apart, because building Flux as well would take a new machine past an hour.
-test-flux: $(VENV)/.installed-test $(VENV)/.installed-cluster ## Run real Flux, and hold check to what the engines delete
-	.ci/tools ip etcd kubernetes kubectl helm kustomize redis crossplane-core argocd flux
-	VENV=$(VENV) tests/cluster/run $(FLUX) $(ARGS)
+# These three are apart because building their programs as well would take a new machine past an hour.
+test-argocd: $(CLUSTER) ## Run real Argo CD
+	.ci/tools $(CONTROL_PLANE) kustomize redis argocd
+	$(RUN) -m argocd $(ARGS)
+
+test-flux: $(CLUSTER) ## Run real Flux, and hold check to what the engines delete
+	.ci/tools $(CONTROL_PLANE) kustomize redis argocd flux
+	$(RUN) -m flux $(ARGS)
+
+test-packages: $(CLUSTER) ## Build and install the packages, and compare render with the Crossplane CLI's
+	.ci/tools $(CONTROL_PLANE) crane crossplane function-patch-and-transform buildah python-base wheels
+	$(RUN) -m packages $(ARGS)
 
 .PHONY: bench-cluster
 
-bench-cluster: $(VENV)/.installed-test $(VENV)/.installed-cluster ## Measure CLAIMS (100) claims on real Crossplane
+bench-cluster: $(CLUSTER) ## Measure CLAIMS (100) claims on real Crossplane
 	.ci/tools ip etcd kubernetes crossplane-core kube-state-metrics
-	VENV=$(VENV) tests/cluster/run benchmarks/scale.py --quiet --capture=no
+	$(RUN) benchmarks/scale.py --quiet --capture=no
 
 lint: $(VENV)/.installed-lint $(VENV)/.installed-test ## Run ruff, mypy and the import contracts
 	$(BIN)/ruff check .
