@@ -63,7 +63,7 @@ def xrd(kind: str) -> Manifest:
         "kind": "CompositeResourceDefinition",
         "metadata": {"name": _name(kind), "labels": dict(_IN_USE), "annotations": annotations},
         "spec": {
-            "context": "Namespaced",
+            "scope": "Namespaced",
             "group": names.GROUP,
             "names": {"kind": kind, "plural": CLAIM_KINDS[kind].plural, "categories": ["holdfast"]},
             # The CRD inherits the XRD's labels, but only these annotations.
@@ -124,7 +124,7 @@ def input_crd() -> Manifest:
         "kind": "CustomResourceDefinition",
         "metadata": {"name": f"inputs.{names.GROUP}"},
         "spec": {
-            "context": "Namespaced",
+            "scope": "Namespaced",
             "group": names.GROUP,
             "names": {"kind": "Input", "listKind": "InputList", "plural": "inputs", "singular": "input"},
             "versions": [version | {"schema": {"openAPIV3Schema": schema}}],

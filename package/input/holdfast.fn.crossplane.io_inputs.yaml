@@ -5,7 +5,7 @@ kind: CustomResourceDefinition
 metadata:
   name: inputs.holdfast.fn.crossplane.io
 spec:
-  context: Namespaced
+  scope: Namespaced
   group: holdfast.fn.crossplane.io
   names:
     kind: Input
