@@ -138,6 +138,7 @@ def test_the_action_that_creates_a_store_is_one_of_iams(facts):
     assert facts.created_with.lower() in iam_actions()
 
 
+@pytest.mark.provider_crds
 @each(FACTS.values())
 def test_every_path_is_a_field_of_the_providers_crd(facts):
     schema = crds.schema(*facts.type)
