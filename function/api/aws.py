@@ -11,15 +11,16 @@ from function.api.errors import suggest
 
 KEY_ARN = r"^arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/[A-Za-z0-9-]+$"
 _PLACEHOLDERS = ("{namespace}", "{resource}")
-# By the start of a region's name.
+# By the start of a region's name: the partition, and the domain of its endpoints.
 _PARTITIONS = {
-    "cn-": "aws-cn",
-    "eusc-": "aws-eusc",
-    "eu-isoe-": "aws-iso-e",
-    "us-gov-": "aws-us-gov",
-    "us-iso-": "aws-iso",
-    "us-isob-": "aws-iso-b",
-    "us-isof-": "aws-iso-f",
+    "cn-": ("aws-cn", "amazonaws.com.cn"),
+    "eusc-": ("aws-eusc", "amazonaws.eu"),
+    "eu-isoe-": ("aws-iso-e", "cloud.adc-e.uk"),
+    "us-gov-": ("aws-us-gov", "amazonaws.com"),
+    "us-iso-": ("aws-iso", "c2s.ic.gov"),
+    "us-isob-": ("aws-iso-b", "sc2s.sgov.gov"),
+    "us-isof-": ("aws-iso-f", "csp.hci.ic.gov"),
+    "": ("aws", "amazonaws.com"),
 }
 
 
@@ -134,7 +135,15 @@ class Aws(Cloud):
     @property
     def partition(self) -> str:
         """The first field of this region's ARNs."""
-        return next((name for start, name in _PARTITIONS.items() if self.region.startswith(start)), "aws")
+        return self._partition()[0]
+
+    @property
+    def domain(self) -> str:
+        """What the names of this region's endpoints end in."""
+        return self._partition()[1]
+
+    def _partition(self) -> tuple[str, str]:
+        return next(each for start, each in _PARTITIONS.items() if self.region.startswith(start))
 
     @model_validator(mode="after")
     def _key_is_usable(self) -> Self:

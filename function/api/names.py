@@ -44,6 +44,8 @@ TAG_OWNER = "owner"
 OWNERSHIP_TAGS = (TAG_OWNER_ID, TAG_ENVIRONMENT, TAG_NAMESPACE, TAG_KIND, TAG_CLAIM, TAG_OWNER)
 # Only where it differs from the claim's name: without it nobody could write the adopting claim.
 TAG_STORAGE_NAME = "holdfast-storage-name"
+# On a further part of the same type as the claim's store, which a listing could not otherwise tell from it.
+TAG_PART = "holdfast-part"
 
 # What a store says of itself. These tags outlive the claim; see claims/store/record.py.
 TAG_CREATED_BY = "holdfast-created-by"
@@ -52,7 +54,8 @@ TAG_CONFIRMED = "holdfast-confirmed"
 TAG_DATABASE = "holdfast-database"
 TAG_LOGIN = "holdfast-login"
 TAG_KEY = "holdfast-key-"  # followed by a hash of the value, a key's ARN
-RECORD_TAGS = (TAG_CREATED_BY, TAG_RESTORED_FROM, TAG_CONFIRMED, TAG_DATABASE, TAG_LOGIN, TAG_KEY)
+TAG_HAS = "holdfast-has-"  # followed by the key of an optional part that holds data
+RECORD_TAGS = (TAG_CREATED_BY, TAG_RESTORED_FROM, TAG_CONFIRMED, TAG_DATABASE, TAG_LOGIN, TAG_KEY, TAG_HAS)
 TAG_WRITER = "holdfast-writer-"  # followed by the number of the writer's turn
 TAG_RESTORE = "holdfast-restore"  # "pending" until a Cloud SQL backup is in
 TAG_REVERTED = "holdfast-reverted"

@@ -44,6 +44,7 @@ class Listed(Enum):
     STORE = auto()
     SNAPSHOT = auto()
     LOGIN = auto()
+    PART = auto()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,11 +4,11 @@ from typing import TypeVar
 
 from function.clouds.aws.store import AwsStore
 from function.clouds.gcp.store import GcpStore
-from function.kinds import bucket, cache, database
+from function.kinds import bucket, cache, database, queue
 
 S = TypeVar("S")
 
-STORES = {each.KIND.model.kind: each.KIND for each in (bucket, cache, database)}
+STORES = {each.KIND.model.kind: each.KIND for each in (bucket, cache, database, queue)}
 # The kinds that have `shareWith`, in words.
 SHAREABLE = " or ".join(kind.model.noun for kind in STORES.values() if kind.model.is_shareable())
 

@@ -96,6 +96,7 @@ _SETTINGS = {
     "aws": {
         "s3": "BucketLifecycleConfiguration BucketOwnershipControls BucketPolicy BucketPublicAccessBlock "
         "BucketServerSideEncryptionConfiguration BucketVersioning",
+        "sqs": "QueuePolicy",
     },
     "gcp": {"sql": "Database User"},
 }

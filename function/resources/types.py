@@ -84,7 +84,8 @@ class ResourceType:
     ranks: Mapping[str, Callable[[Any], tuple[float, ...] | None]] = field(default_factory=dict)
     # Says why a store with our owner id cannot serve as the claim's, or nothing if it can.
     unfit: Callable[[Observed], str] | None = None
-    # Takes the place of the table's lifecycle: for a probe, or a type that only a newer release composes.
+    # Takes the place of the table's lifecycle: see `as_probe` and `as_setting`. A type that only a newer
+    # release composes has it from its label.
     given_lifecycle: Lifecycle | None = None
 
     @cached_property
@@ -115,6 +116,13 @@ class ResourceType:
         """Return the type for an object that only looks at another store of this type."""
         bare = ResourceType(*self.gvk, given_lifecycle=Lifecycle.PROBE)
         return replace(bare, location=self.location, name_field=self.name_field)
+
+    def as_setting(self) -> "ResourceType":
+        """Return the type for a grant that belongs to a store and stays with it. Its role is its cloud name.
+
+        The provider saves the name that the cloud picks only with rights that no setting has, so it is given.
+        """
+        return replace(self, given_lifecycle=Lifecycle.SETTING, cloud_picks_name=False, name_field="role")
 
 
 # By API version and kind.

@@ -60,6 +60,7 @@ configs:
     resource.customizations.health.holdfast.fn.crossplane.io_BucketClaim: *holdfast-claim
     resource.customizations.health.holdfast.fn.crossplane.io_CacheClaim: *holdfast-claim
     resource.customizations.health.holdfast.fn.crossplane.io_DatabaseClaim: *holdfast-claim
+    resource.customizations.health.holdfast.fn.crossplane.io_QueueClaim: *holdfast-claim
     resource.customizations.health.apiextensions.crossplane.io_CompositeResourceDefinition: |
       -- Argo CD health of a CompositeResourceDefinition: Healthy once its kinds can be applied.
       local conditions = {}

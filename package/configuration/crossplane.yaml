@@ -7,7 +7,7 @@ metadata:
   annotations:
     meta.crossplane.io/license: Apache-2.0
     meta.crossplane.io/description: Defines IdentityClaim, BucketClaim, CacheClaim,
-      DatabaseClaim.
+      DatabaseClaim, QueueClaim.
     meta.crossplane.io/readme: First install the Function, named function-holdfast.
 spec:
   crossplane:

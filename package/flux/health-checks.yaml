@@ -37,6 +37,11 @@ spec:
     inProgress: *holdfast-inProgress
     failed: *holdfast-failed
     current: *holdfast-current
+  - apiVersion: holdfast.fn.crossplane.io/v1alpha1
+    kind: QueueClaim
+    inProgress: *holdfast-inProgress
+    failed: *holdfast-failed
+    current: *holdfast-current
   - apiVersion: apiextensions.crossplane.io/v2
     kind: CompositeResourceDefinition
     current: |-

@@ -158,6 +158,40 @@ spec:
 apiVersion: protection.crossplane.io/v1beta1
 kind: ClusterUsage
 metadata:
+  name: holdfast-xrd-queueclaims
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  of:
+    apiVersion: apiextensions.crossplane.io/v2
+    kind: CompositeResourceDefinition
+    resourceRef:
+      name: queueclaims.holdfast.fn.crossplane.io
+  reason: Deleting it deletes Holdfast claims in every namespace, and the data of
+    armed ones.
+---
+apiVersion: protection.crossplane.io/v1beta1
+kind: ClusterUsage
+metadata:
+  name: holdfast-crd-queueclaims
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  of:
+    apiVersion: apiextensions.k8s.io/v1
+    kind: CustomResourceDefinition
+    resourceRef:
+      name: queueclaims.holdfast.fn.crossplane.io
+  reason: Deleting it deletes Holdfast claims in every namespace, and the data of
+    armed ones.
+---
+apiVersion: protection.crossplane.io/v1beta1
+kind: ClusterUsage
+metadata:
   name: holdfast-function
   annotations:
     helm.sh/resource-policy: keep

@@ -27,6 +27,8 @@ def type_of(observed: Observed, types: ResourceTypes) -> ResourceType:
     """Return an object's type. For one that this release does not know, its label gives the lifecycle."""
     label = observed.read("metadata", "labels", names.LABEL_LIFECYCLE)
     if type_ := types.get(observed.gvk):
+        if label == Lifecycle.SETTING and type_.lifecycle is Lifecycle.STATELESS:
+            return type_.as_setting()
         return type_.as_probe() if label == Lifecycle.PROBE else type_
     lifecycle = next((each for each in Lifecycle if each == label), Lifecycle.DATA)
     form = Form.MANAGED if observed.filled("spec", "forProvider") else Form.PLAIN
@@ -54,7 +56,8 @@ def join(
         slots[slot.key] = slot
 
     _look_up(slots.values(), request.claim, fetcher)
-    slots |= {slot.key: slot for slot in _left_behind(blueprint.sweep, slots, request.claim, fetcher)}
+    left_behind = _left_behind(blueprint.sweep, slots, request.claim, fetcher, context.types)
+    slots |= {slot.key: slot for slot in left_behind}
     fetcher.wait()
     for slot in slots.values():
         if slot.part and slot.part.needs in slots and slots[slot.part.needs].standing is Standing.TAKEN:
@@ -127,16 +130,25 @@ def _look_up(slots: Iterable[Slot], claim: Observed, fetcher: Fetcher) -> None:
 
 
 def _left_behind(
-    types: Sequence[ResourceType], slots: dict[str, Slot], claim: Observed, fetcher: Fetcher
+    sweep: Sequence[ResourceType],
+    slots: dict[str, Slot],
+    claim: Observed,
+    fetcher: Fetcher,
+    types: ResourceTypes,
 ) -> Iterator[Slot]:
     """Yield parts that have the claim's label but no owner: an orphaning deletion or a restore left them."""
     label = (names.LABEL_CLAIM, naming.claim_label(claim.kind, claim.name))
-    known = {(slot.type.gvk, slot.name) for slot in slots.values()}
-    for type_ in types:
+    known, searched = {(slot.type.gvk, slot.name) for slot in slots.values()}, list(sweep)
+    for type_ in searched:
         for found in fetcher.ask_labelled(type_.gvk, claim.namespace, label):
-            if (type_.gvk, found.name) not in known and standing(found, claim) is Standing.RESTORED:
-                key = f"left-behind/{type_.kind}/{found.name}"
-                yield Slot(key, type_, 0, found.name, None, None, found=found, standing=Standing.RESTORED)
+            if (type_.gvk, found.name) in known or standing(found, claim) is not Standing.RESTORED:
+                continue
+            key = f"left-behind/{type_.kind}/{found.name}"
+            yield Slot(key, type_, 0, found.name, None, None, found=found, standing=Standing.RESTORED)
+            # A Usage shows that the provider of its grant is installed, so that type can be searched too.
+            user = types.get((found.read("spec", "by", "apiVersion"), found.read("spec", "by", "kind")))
+            if user and user.lifecycle is Lifecycle.STATELESS and user not in searched:
+                searched.append(user)
 
 
 def _existed(slot: Slot, binding: str, claim: Observed, memory: Memory) -> bool:

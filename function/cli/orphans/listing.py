@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import click
@@ -55,7 +55,7 @@ class Resource:
     @property
     def is_named_by_holdfast(self) -> bool:
         """Whether its name is made from its owner id. Any other store can only be imported."""
-        stem, _, hashed = self.name.rpartition("-")
+        stem, _, hashed = self.name.partition(".")[0].rpartition("-")
         return (
             stem.startswith(names.STORAGE_PREFIX) and len(hashed) >= 12 and self.owner_id.startswith(hashed)
         )
@@ -76,7 +76,8 @@ class Resource:
 def read(paths: Iterable[str], warn: Callable[[str], None]) -> list[Resource]:
     """Return Holdfast's resources in some listings, each once. They may be JSON or YAML."""
     found = {each.address: each for path in paths for each in _read_one(path, warn)}
-    return [each for each in found.values() if each.tags.get(names.TAG_OWNER_ID)]
+    ours = (each for each in found.values() if each.tags.get(names.TAG_OWNER_ID))
+    return [replace(each, role=Listed.PART) if names.TAG_PART in each.tags else each for each in ours]
 
 
 def _read_one(path: str, warn: Callable[[str], None]) -> Iterator[Resource]:
@@ -166,8 +167,8 @@ def _gcp(entry: Any) -> Resource | None:
     tags = _tags(mapping(entry.get("labels")).items())
     # A bucket's address has no project, and an imported one may be in any location.
     project = re.search(r"/projects/([a-z][^/]*)/", address)
-    # An instance's location may be a zone.
-    region = re.sub(r"-[a-z]$", "", text(entry.get("location"))) if project else ""
+    # An instance's location may be a zone, and some types have none.
+    region = re.sub(r"-[a-z]$|^global$", "", text(entry.get("location"))) if project else ""
     name = address.rpartition("/")[2]
     return Resource("gcp", address, *listed, name, tags, region, project[1] if project else "")
 

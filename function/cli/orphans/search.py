@@ -134,6 +134,5 @@ def _remains(resources: Sequence[Resource], holders: Holders) -> Iterator[str]:
     for each in sorted(resources, key=lambda each: each.address):
         if each.owner_id in stores or holders.of(each):
             continue
-        what = "snapshot" if each.role is Listed.SNAPSHOT else "login"
         whose = f"{each.kind} {each.namespace}/{each.storage_name}"
-        yield f"{whose} has no store, but left a {what}: {each.address}"
+        yield f"{whose} has no store, but left a {each.role.name.lower()}: {each.address}"

@@ -11,9 +11,6 @@ from function.claims.sharing import Shares
 from function.clouds.aws.iam import ROLE_PREFIX, Statement, arn
 from function.objects.paths import text
 
-# A bucket's policy holds 20 KB.
-_MOST_ROLES = 80
-
 
 def tls_only(service: str, resources: list[str]) -> Statement:
     """Deny every request that is not encrypted."""
@@ -23,7 +20,7 @@ def tls_only(service: str, resources: list[str]) -> Statement:
 
 
 def denials(
-    shares: Shares, actions: Mapping[str, list[str]], resources: list[str], cloud: Aws
+    shares: Shares, actions: Mapping[str, list[str]], resources: list[str], cloud: Aws, most_roles: int
 ) -> Iterator[Statement]:
     """Shut out the roles that have kept a withdrawn grant. `actions` has all that each right gives."""
     everything = list(dict.fromkeys(actions[READ] + actions[WRITE]))
@@ -40,7 +37,7 @@ def denials(
         roles = {text(grant.asked("role")) for grant in grants}
         # Only claims' roles, so that no forged grant can lock the provider out.
         ours = sorted(role for role in roles if re.fullmatch(rf"{ROLE_PREFIX}-[a-z0-9-]+", role))
-        if arns := [arn(cloud, "iam", f"role/{role}") for role in ours[:_MOST_ROLES]]:
+        if arns := [arn(cloud, "iam", f"role/{role}") for role in ours[:most_roles]]:
             yield _deny(f"DenyWithdrawn{name}", denied, resources, {"ArnEquals": {"aws:PrincipalArn": arns}})
 
 

@@ -25,6 +25,8 @@ from function.rules.expect import SameJson
 from function.rules.part import Part
 
 NAME_LENGTH = 63
+# A bucket's policy holds 20 KB.
+_MOST_DENIED_ROLES = 80
 
 
 def _expiries(read: Reader) -> Levels:
@@ -96,7 +98,7 @@ def describe(claim: BucketClaim, context: Context[Aws]) -> Blueprint:
 
     bucket_arn = arn(cloud, "s3", name)
     resources = [bucket_arn, f"{bucket_arn}/*"]
-    denied = list(denials(context.shares, _ALL_ACTIONS, resources, cloud))
+    denied = list(denials(context.shares, _ALL_ACTIONS, resources, cloud, _MOST_DENIED_ROLES))
     document = policy(tls_only("s3", resources), *denied)
     encryption = _encryption(cloud)
     blocks = ("blockPublicAcls", "blockPublicPolicy", "ignorePublicAcls", "restrictPublicBuckets")

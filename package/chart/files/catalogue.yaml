@@ -33,6 +33,14 @@ claims:
       - rds
       gcp:
       - sql
+  QueueClaim:
+    plural: queueclaims
+    storage: true
+    services:
+      aws:
+      - sqs
+      gcp:
+      - pubsub
 defaultServices:
   aws:
   - eks
@@ -56,6 +64,8 @@ kinds:
   - bucketversionings.s3.aws.m.upbound.io
   - instances.rds.aws.m.upbound.io
   - podidentityassociations.eks.aws.m.upbound.io
+  - queuepolicies.sqs.aws.m.upbound.io
+  - queues.sqs.aws.m.upbound.io
   - replicationgroups.elasticache.aws.m.upbound.io
   - rolepolicies.iam.aws.m.upbound.io
   - rolepolicyattachments.iam.aws.m.upbound.io
@@ -71,6 +81,10 @@ kinds:
   - projectiammembers.cloudplatform.gcp.m.upbound.io
   - serviceaccountiammembers.cloudplatform.gcp.m.upbound.io
   - serviceaccounts.cloudplatform.gcp.m.upbound.io
+  - subscriptioniammembers.pubsub.gcp.m.upbound.io
+  - subscriptions.pubsub.gcp.m.upbound.io
+  - topiciammembers.pubsub.gcp.m.upbound.io
+  - topics.pubsub.gcp.m.upbound.io
   - users.sql.gcp.m.upbound.io
 stores:
   elasticache.aws:
@@ -79,6 +93,9 @@ stores:
   - serverlesscaches
   memorystore.gcp:
   - instances
+  pubsub.gcp:
+  - subscriptions
+  - topics
   rds.aws:
   - clusters
   - instances
@@ -91,6 +108,8 @@ stores:
   sql.gcp:
   - databaseinstances
   - databases
+  sqs.aws:
+  - queues
   storage.gcp:
   - buckets
 tagFields:
@@ -110,6 +129,10 @@ tagFields:
   - tags
   memorystore.gcp/Instance:
   - labels
+  pubsub.gcp/Subscription:
+  - labels
+  pubsub.gcp/Topic:
+  - labels
   rds.aws/Cluster:
   - tags
   rds.aws/Instance:
@@ -125,6 +148,8 @@ tagFields:
   sql.gcp/DatabaseInstance:
   - settings
   - userLabels
+  sqs.aws/Queue:
+  - tags
   storage.gcp/Bucket:
   - labels
 partTags:
@@ -144,6 +169,10 @@ gcpRoles:
   - roles/cloudsql.instanceUser
   ServiceAccountIAMMember:
   - roles/iam.workloadIdentityUser
+  SubscriptionIAMMember:
+  - roles/pubsub.subscriber
+  TopicIAMMember:
+  - roles/pubsub.publisher
 keep:
   helm.sh/resource-policy: keep
   argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -211,6 +240,20 @@ guards:
       kind: CustomResourceDefinition
       resourceRef:
         name: databaseclaims.holdfast.fn.crossplane.io
+    reason: Deleting it deletes Holdfast claims in every namespace, and the data of armed ones.
+  holdfast-xrd-queueclaims:
+    of:
+      apiVersion: apiextensions.crossplane.io/v2
+      kind: CompositeResourceDefinition
+      resourceRef:
+        name: queueclaims.holdfast.fn.crossplane.io
+    reason: Deleting it deletes Holdfast claims in every namespace, and the data of armed ones.
+  holdfast-crd-queueclaims:
+    of:
+      apiVersion: apiextensions.k8s.io/v1
+      kind: CustomResourceDefinition
+      resourceRef:
+        name: queueclaims.holdfast.fn.crossplane.io
     reason: Deleting it deletes Holdfast claims in every namespace, and the data of armed ones.
   holdfast-function:
     of:

@@ -73,6 +73,10 @@ spec:
     metricNamePrefix: holdfast_claim
     labelsFromPath: *claim-labels
     metrics: *claim-metrics
+  - groupVersionKind: {group: holdfast.fn.crossplane.io, version: v1alpha1, kind: QueueClaim}
+    metricNamePrefix: holdfast_claim
+    labelsFromPath: *claim-labels
+    metrics: *claim-metrics
   - groupVersionKind: {group: cloudplatform.gcp.m.upbound.io, version: v1beta1, kind: ProjectIAMMember}
     metricNamePrefix: holdfast_part
     labelsFromPath: &part-labels
@@ -131,6 +135,22 @@ spec:
     metricNamePrefix: holdfast_part
     labelsFromPath: *part-labels
     metrics: *part-metrics
+  - groupVersionKind: {group: pubsub.gcp.m.upbound.io, version: v1beta1, kind: Subscription}
+    metricNamePrefix: holdfast_part
+    labelsFromPath: *part-labels
+    metrics: *part-metrics
+  - groupVersionKind: {group: pubsub.gcp.m.upbound.io, version: v1beta1, kind: SubscriptionIAMMember}
+    metricNamePrefix: holdfast_part
+    labelsFromPath: *part-labels
+    metrics: *part-metrics
+  - groupVersionKind: {group: pubsub.gcp.m.upbound.io, version: v1beta1, kind: Topic}
+    metricNamePrefix: holdfast_part
+    labelsFromPath: *part-labels
+    metrics: *part-metrics
+  - groupVersionKind: {group: pubsub.gcp.m.upbound.io, version: v1beta1, kind: TopicIAMMember}
+    metricNamePrefix: holdfast_part
+    labelsFromPath: *part-labels
+    metrics: *part-metrics
   - groupVersionKind: {group: rds.aws.m.upbound.io, version: v1beta1, kind: Instance}
     metricNamePrefix: holdfast_part
     labelsFromPath: *part-labels
@@ -176,6 +196,14 @@ spec:
     labelsFromPath: *part-labels
     metrics: *part-metrics
   - groupVersionKind: {group: sql.gcp.m.upbound.io, version: v1beta1, kind: User}
+    metricNamePrefix: holdfast_part
+    labelsFromPath: *part-labels
+    metrics: *part-metrics
+  - groupVersionKind: {group: sqs.aws.m.upbound.io, version: v1beta1, kind: Queue}
+    metricNamePrefix: holdfast_part
+    labelsFromPath: *part-labels
+    metrics: *part-metrics
+  - groupVersionKind: {group: sqs.aws.m.upbound.io, version: v1beta1, kind: QueuePolicy}
     metricNamePrefix: holdfast_part
     labelsFromPath: *part-labels
     metrics: *part-metrics

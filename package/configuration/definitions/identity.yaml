@@ -118,6 +118,9 @@ spec:
                   - message: a database has only ReadWrite
                     rule: self.kind != 'DatabaseClaim' || (!has(self.level) || self.level
                       in ['ReadWrite'])
+                  - message: 'a queue needs a level: Read, Write or ReadWrite'
+                    rule: self.kind != 'QueueClaim' || (has(self.level) && self.level
+                      in ['Read', 'Write', 'ReadWrite'])
                   properties:
                     kind:
                       description: The claim's kind.
@@ -126,6 +129,7 @@ spec:
                       - BucketClaim
                       - CacheClaim
                       - DatabaseClaim
+                      - QueueClaim
                     name:
                       description: The claim's name.
                       type: string
@@ -134,10 +138,12 @@ spec:
                     level:
                       description: 'What the identity may do: a bucket needs a level:
                         Read or ReadWrite; a cache has only ReadWrite; a database
-                        has only ReadWrite.'
+                        has only ReadWrite; a queue needs a level: Read, Write or
+                        ReadWrite.'
                       type: string
                       enum:
                       - Read
+                      - Write
                       - ReadWrite
                     namespace:
                       description: Another namespace, whose claim must list this one

@@ -1,0 +1,341 @@
+---
+# Generated from the function's models by `make generate`. Do not edit.
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata:
+  name: queueclaims.holdfast.fn.crossplane.io
+  labels:
+    crossplane.io/in-use: "true"
+  annotations:
+    argocd.argoproj.io/sync-wave: "-10"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  context: Namespaced
+  group: holdfast.fn.crossplane.io
+  names:
+    kind: QueueClaim
+    plural: queueclaims
+    categories:
+    - holdfast
+  metadata:
+    annotations:
+      argocd.argoproj.io/sync-wave: "-10"
+      argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      kustomize.toolkit.fluxcd.io/prune: disabled
+  defaultCompositionRef:
+    name: queueclaims.holdfast.fn.crossplane.io
+  versions:
+  - name: v1alpha1
+    served: true
+    referenceable: true
+    additionalPrinterColumns:
+    - name: PHASE
+      type: string
+      jsonPath: .status.phase
+    - name: ON-DELETE
+      type: string
+      jsonPath: .status.onDelete
+    - name: OWNER
+      type: string
+      jsonPath: .spec.owner
+    - name: ENVIRONMENT
+      type: string
+      jsonPath: .spec.environment
+      priority: 1
+    - name: MESSAGE
+      type: string
+      jsonPath: .status.message
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        description: An SQS queue, or a Pub/Sub topic with one subscription, that
+          outlives its claim.
+        type: object
+        required:
+        - spec
+        properties:
+          spec:
+            description: An encrypted message queue.
+            type: object
+            required:
+            - owner
+            properties:
+              owner:
+                description: The team that answers for this claim. Becomes the `owner`
+                  tag.
+                type: string
+                pattern: \S
+                minLength: 1
+                maxLength: 63
+              environment:
+                description: The EnvironmentConfig that gives the cloud account and
+                  region.
+                type: string
+                pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                maxLength: 253
+                default: holdfast
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: environment cannot change
+              tags:
+                description: Extra cloud tags. The environment's tags win over these.
+                type: object
+                maxProperties: 20
+                additionalProperties:
+                  type: string
+                  maxLength: 256
+              deletionPolicy:
+                description: What happens to the data when the claim is deleted. `Delete`
+                  takes effect only together with the `holdfast.fn.crossplane.io/confirm-destroy`
+                  annotation and the environment's `allowDestroy`.
+                type: string
+                enum:
+                - Retain
+                - Delete
+                default: Retain
+              storageName:
+                description: Names the data, so that a renamed claim keeps it. Defaults
+                  to the claim's name.
+                type: string
+                pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                maxLength: 63
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: storageName cannot change
+              bindingName:
+                description: The Secret with the connection facts. Defaults to the
+                  claim's name followed by its kind, as in `invoices-bucket`.
+                type: string
+                pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
+                maxLength: 253
+              importName:
+                description: The name of an existing SQS queue or Pub/Sub subscription
+                  to use. It is never created. It must carry this claim's `holdfast-owner-id`
+                  tag, and so must a subscription's topic.
+                type: string
+                pattern: ^[A-Za-z0-9_][A-Za-z0-9._-]*$
+                maxLength: 222
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: importName cannot change
+              management:
+                description: '`Observe` writes nothing to the store. Defaults to `Observe`
+                  with `importName`, otherwise to `Full`. On an import, `Full` may
+                  need the `holdfast.fn.crossplane.io/confirm-takeover` annotation.'
+                type: string
+                enum:
+                - Observe
+                - Full
+              mustExist:
+                description: Stall rather than create an empty store.
+                type: boolean
+                default: false
+              retentionDays:
+                description: How long a message waits before it is deleted; at most
+                  14 on AWS. Lowering it needs the `holdfast.fn.crossplane.io/confirm-expiry`
+                  annotation.
+                type: integer
+                minimum: 1
+                maximum: 31
+                default: 4
+              visibilityTimeoutSeconds:
+                description: How long a receiver has before a message is delivered
+                  again; 10 to 600 on GCP.
+                type: integer
+                minimum: 0
+                maximum: 43200
+                default: 30
+              ordered:
+                description: Deliver the messages of a group or ordering key in the
+                  order in which they were sent.
+                type: boolean
+                default: false
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: ordered cannot change
+              deadLetterAfter:
+                description: Move a message to a dead-letter queue after this many
+                  deliveries; 5 to 100 on GCP. That queue is retained like the claim's
+                  own, and stays if this field is removed.
+                type: integer
+                minimum: 1
+                maximum: 1000
+              unmanaged:
+                description: Settings of an imported SQS queue that Holdfast leaves
+                  alone.
+                type: array
+                maxItems: 1
+                items:
+                  type: string
+                  enum:
+                  - policy
+              shareWith:
+                description: Other namespaces that may use this queue.
+                type: array
+                maxItems: 50
+                items:
+                  description: Consent for another namespace's identities to use a
+                    queue.
+                  type: object
+                  required:
+                  - namespace
+                  - level
+                  properties:
+                    namespace:
+                      description: The namespace that may ask for access.
+                      type: string
+                      pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?$
+                      maxLength: 63
+                    level:
+                      description: The most it may ask for.
+                      type: string
+                      enum:
+                      - Read
+                      - Write
+                      - ReadWrite
+            x-kubernetes-validations:
+            - rule: has(self.storageName) == has(oldSelf.storageName)
+              message: storageName cannot change, nor be added or removed
+              fieldPath: .storageName
+            - rule: has(self.importName) == has(oldSelf.importName)
+              message: importName cannot change, nor be added or removed
+              fieldPath: .importName
+          status:
+            description: What Holdfast reports.
+            type: object
+            properties:
+              observedGeneration:
+                description: The generation that the phase and the conditions describe.
+                type: integer
+              phase:
+                description: Where the claim stands.
+                type: string
+                enum:
+                - Provisioning
+                - Updating
+                - Ready
+                - Retrying
+                - Stalled
+              message:
+                description: The root cause, if the claim is not ready.
+                type: string
+              onDelete:
+                description: What deleting the claim would do now. `Retain` is never
+                  said too early.
+                type: string
+                enum:
+                - Retain
+                - Delete
+              ephemeral:
+                description: The claim is a preview, armed by `deletionPolicy` alone.
+                type: boolean
+              origin:
+                description: Whether this claim made its store (`Created`, `Restored`)
+                  or found it.
+                type: string
+                enum:
+                - Created
+                - Adopted
+                - Imported
+                - Restored
+              outputs:
+                description: Connection facts that are not secret.
+                type: object
+                additionalProperties:
+                  type: string
+              binding:
+                description: The Secret with the connection facts.
+                type: object
+                required:
+                - name
+                properties:
+                  name:
+                    description: The Secret's name.
+                    type: string
+              wouldChange:
+                description: 'While the store is only observed: what `management:
+                  Full` would change.'
+                type: array
+                items:
+                  type: string
+              pendingChanges:
+                description: Changes that wait for the maintenance window.
+                type: array
+                items:
+                  type: string
+              inventory:
+                description: Every part of the claim.
+                type: array
+                items:
+                  description: One part of the claim.
+                  type: object
+                  required:
+                  - key
+                  properties:
+                    key:
+                      description: The part's key among the claim's composed resources.
+                      type: string
+                    apiVersion:
+                      description: The part's API version.
+                      type: string
+                    kind:
+                      description: The part's kind.
+                      type: string
+                    name:
+                      description: The part's name in the claim's namespace.
+                      type: string
+                    cloudName:
+                      description: Its name in the cloud.
+                      type: string
+                    wave:
+                      description: It is created once every earlier wave is ready.
+                      type: integer
+                    onDelete:
+                      description: What happens to it when the claim is deleted.
+                      type: string
+                      enum:
+                      - Retain
+                      - Delete
+                    state:
+                      description: A phase, `Withheld`, `Deleting` or `Completed`.
+                      type: string
+                    owned:
+                      description: The cloud has shown this claim's owner id on it.
+                      type: boolean
+                    existed:
+                      description: The store has been there before, so it is not created,
+                        though it is not `owned` now.
+                      type: boolean
+                    foreign:
+                      description: The cloud shows that the store is somebody else's.
+                      type: boolean
+                    displaced:
+                      description: Another cluster has taken over writing to the store.
+                      type: boolean
+                    waitingSince:
+                      description: When the current wait for it began.
+                      type: string
+                    failingSince:
+                      description: When its current trouble began.
+                      type: string
+                    withdrawnSince:
+                      description: When the environment stopped offering this grant.
+                      type: string
+                    refused:
+                      description: The API server's refusal to write it.
+                      type: object
+                      required:
+                      - digest
+                      - at
+                      - error
+                      properties:
+                        digest:
+                          description: The version of the part that was refused.
+                          type: string
+                        at:
+                          description: When it was last refused.
+                          type: string
+                        error:
+                          description: What the API server said.
+                          type: string

@@ -1,0 +1,1 @@
+"""What is particular to QueueClaim. The conformance suite holds it to the three promises."""
