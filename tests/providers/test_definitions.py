@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.providers.definitions import composed, configs, real, schemaless
+from tests.providers.definitions import composed, configs, real
+from tests.providers.generated import schemaless
 from tests.world import CLOUDS
 
 TYPES = [type_ for cloud in CLOUDS for type_ in (*composed(cloud), *configs(cloud))]

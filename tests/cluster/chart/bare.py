@@ -13,7 +13,8 @@ from tests.cluster.harness.plane import CLOUDS
 from tests.cluster.harness.provider import usages
 from tests.cluster.harness.team import environment
 from tests.cluster.harness.waiting import until
-from tests.providers.definitions import composed, configs, definition, schemaless
+from tests.providers.definitions import composed, configs, definition
+from tests.providers.generated import schemaless
 
 OUTCOME = {"Disabled": "admitted", "Audit": "warned", "Enforce": "refused"}
 

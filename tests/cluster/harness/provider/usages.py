@@ -1,7 +1,7 @@
 """ProviderConfigUsages: a provider's note that a managed resource needs a ProviderConfig."""
 
 from tests.cluster.harness.objects import ref
-from tests.providers.definitions import schemaless
+from tests.providers.generated import schemaless
 
 KIND = "ProviderConfigUsage"
 
