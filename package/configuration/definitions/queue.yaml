@@ -11,7 +11,7 @@ metadata:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
-  context: Namespaced
+  scope: Namespaced
   group: holdfast.fn.crossplane.io
   names:
     kind: QueueClaim
