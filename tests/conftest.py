@@ -1,7 +1,7 @@
 import pytest
 
 from tests.builders import builders  # noqa: F401 - a fixture
-from tests.world import CLOUDS, World, bucket, cache, database, recall
+from tests.world import CLOUDS, World, bucket, cache, database, queue, recall
 
 
 @pytest.fixture(params=CLOUDS)
@@ -19,7 +19,7 @@ def gcp():
     return World("gcp")
 
 
-@pytest.fixture(params=[bucket, cache, database])
+@pytest.fixture(params=[bucket, cache, database, queue])
 def storage(request):
     """A maker of storage claims. Its name is also the key of the claim's store."""
     return request.param

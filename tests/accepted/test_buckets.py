@@ -8,7 +8,7 @@ import pytest
 from tests.accepted import oracles
 from tests.ceiling.support import allows, ceiling, listed
 from tests.day_two.checked import CheckedWorld
-from tests.world import bucket, cache, database, environment, identity, use
+from tests.world import bucket, cache, database, environment, identity, queue, use
 from tests.world.claims import KEY_ARN
 
 ACCOUNT = {"aws:ResourceAccount": "111122223333"}
@@ -74,7 +74,7 @@ def test_gcloud_storage_rsync_can_read_the_bucket_itself_within_the_ceiling(leve
 
 def test_every_action_in_a_grant_or_a_ceiling_exists():
     section = {"kmsKeyArn": KEY_ARN, "oidcIssuer": None, "podIdentityCluster": "prod"}
-    stores, known = (bucket(), cache(), database()), oracles.iam_actions()
+    stores, known = (bucket(), cache(), database(), queue(deadLetterAfter=5)), oracles.iam_actions()
     granted = policies(CheckedWorld("aws", aws=section).up(*stores, identity(*map(use, stores))))
 
     actions = {

@@ -8,7 +8,7 @@ from function.api import names
 from function.kinds.registry import REGISTRY
 from function.server import wire
 from tests import crds
-from tests.world import World, armed, bucket, cache, database, identity, use
+from tests.world import World, armed, bucket, cache, database, identity, queue, use
 from tests.world.claims import KEY_ARN
 from tests.world.cloud import without_record
 
@@ -25,6 +25,7 @@ MODES = {
     "Pod Identity": ({"aws": {"oidcIssuer": None, "podIdentityCluster": "prod"}}, [identity()]),
     "KMS": ({"aws": {"kmsKeyArn": KEY_ARN}}, SHOP),
     "passwords": ({}, [cache(passwordSecretRef=LOGIN), database(passwordSecretRef=LOGIN)]),
+    "queues": ({}, [queue(ordered=True, deadLetterAfter=5), identity(use(queue()))]),
     "MySQL": ({}, [database(engine="mysql", version="8.0")]),
     "high availability": ({}, [cache(highAvailability=True, version="8.0"), database(highAvailability=True)]),
     "expiry": ({}, [bucket(versioning=False, expireAfterDays=90, expireOldVersionsAfterDays=30)]),
@@ -84,7 +85,7 @@ def test_every_resource_and_status_is_valid_from_the_first_call_to_a_hold(mode):
 
 def test_the_modes_emit_every_kind_that_aws_has():
     worlds = [ValidatingWorld(**MODES[mode][0]) for mode in ("IRSA", "Pod Identity")]
-    worlds[0].up(*SHOP)
+    worlds[0].up(*SHOP, queue())
     worlds[1].up(identity())
     assert {kind.gvk for kind in REGISTRY.types_on("aws")} <= worlds[0].kinds | worlds[1].kinds
 

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tests.ceiling.support import ADMINISTRATOR, allows, ceiling, listed, run
-from tests.world import World, bucket, cache, database, environment, identity, use
+from tests.world import World, bucket, cache, database, environment, identity, queue, use
 from tests.world.claims import KEY_ARN
 
 ACCOUNT = "111122223333"
@@ -23,7 +23,7 @@ EVERYTHING = {"aws": {"kmsKeyArn": KEY_ARN, "oidcIssuer": None, "podIdentityClus
 @pytest.fixture(scope="module")
 def parts():
     """The managed resources of an identity that has every kind of grant, and of its stores."""
-    world, stores = World("aws", **EVERYTHING), (bucket(), cache(), database())
+    world, stores = World("aws", **EVERYTHING), (bucket(), cache(), database(), queue(deadLetterAfter=5))
     sets = [{"name": "queue", "resource": "orders"}, {"name": "tracing"}]
     world.up(*stores, identity(*map(use, stores), permissionSets=sets))
     return [part for part in world.objects.values() if "forProvider" in part.get("spec", {})]

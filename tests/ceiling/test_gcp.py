@@ -7,12 +7,14 @@ import pytest
 
 from function.kinds.identity.gcp.grants import ROLES
 from tests.ceiling.support import ceiling, run
-from tests.world import World, bucket, cache, database, environment, identity, use
+from tests.world import World, bucket, cache, database, environment, identity, queue, use
 
 GRANTORS = {
     "ProjectIAMMember": "roles/resourcemanager.projectIamAdmin",
     "ServiceAccountIAMMember": "roles/iam.serviceAccountAdmin",
     "BucketIAMMember": "roles/storage.admin",
+    "TopicIAMMember": "roles/pubsub.admin",
+    "SubscriptionIAMMember": "roles/pubsub.admin",
 }
 STANDBY = "projects/shop-prod/roles/holdfastStandby"
 LIMIT = re.compile(r'api\.getAttribute\("iam\.googleapis\.com/modifiedGrantsByRole", \[\]\)\.hasOnly\((.*)\)')
@@ -29,15 +31,17 @@ def offering(*roles):
 
 
 def test_the_provider_can_grant_exactly_the_roles_that_holdfast_does_with_each_kind():
-    world, stores = World("gcp"), (bucket(), cache(), database())
+    world, stores = World("gcp"), (bucket(), cache(), database(), queue(deadLetterAfter=5))
     world.up(*stores, identity(*map(use, stores), permissionSets=[{"name": "tracing"}]))
     members = [part for part in world.objects.values() if part["kind"].endswith("IAMMember")]
 
     printed = ceiling(environment("gcp"))
 
-    assert {part["kind"] for part in members} == set(ROLES)
-    for kind in ROLES:
-        granted = {part["spec"]["forProvider"]["role"] for part in members if part["kind"] == kind}
+    assert {part["kind"] for part in members} == set(GRANTORS)
+    for kind, grantor in GRANTORS.items():
+        granted = {
+            part["spec"]["forProvider"]["role"] for part in members if GRANTORS[part["kind"]] == grantor
+        }
         assert grantable(printed, kind) == [sorted(granted)]
 
 

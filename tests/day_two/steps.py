@@ -41,12 +41,22 @@ def policies(claim):
 def legacy(world, manifest, name="legacy", **shown):
     """Put a store in the cloud that is like this claim's, but was made by hand and has its own tags."""
     model, made = _model(world.provider, json.dumps(manifest))
+    for resource in copy_by_hand(world, made, model, name, {"team": "legacy"}):
+        resource |= shown
+
+
+def copy_by_hand(world, made, model, name, own_tags):
+    """Put resources in the cloud under another name and with other tags. Return those that have tags."""
+    tagged = []
     for (api_version, kind, *place), resource in json.loads(made.replace(model, name)):
-        if "Bucket" in kind and kind != "Bucket":
-            continue
-        if tagging := kind_of({"apiVersion": api_version, "kind": kind}).tags:
-            resource = put(resource, tagging.shown, {"team": "legacy"}) | shown
-        world.cloud.resources[api_version, kind, *place] = resource
+        facts = kind_of({"apiVersion": api_version, "kind": kind})
+        if facts.tags:
+            resource = put(resource, facts.tags.shown, dict(own_tags))
+            tagged.append(resource)
+        # A store that is made by hand starts with none of the settings that AWS keeps apart from it.
+        if not (facts.parent and facts.parent.kind in ("Bucket", "Queue")):
+            world.cloud.resources[api_version, kind, *place] = resource
+    return tagged
 
 
 @cache
@@ -58,8 +68,11 @@ def _model(provider, manifest):
 
 def hand_over(claim):
     """Do as a NotOwned message says, with rights in the cloud."""
-    tags(claim)[names.TAG_OWNER_ID] = re.search(rf"{names.TAG_OWNER_ID}=(\w+)", claim.message)[1]
-    return claim.settle()
+    while asked := re.search(rf"\(([\w-]+)\) .*{names.TAG_OWNER_ID}=(\w+)", claim.message):
+        assert tags(claim, asked[1]).get(names.TAG_OWNER_ID) != asked[2], "the advice did not help"
+        tags(claim, asked[1])[names.TAG_OWNER_ID] = asked[2]
+        claim.settle()
+    return claim
 
 
 def imported(world, maker, shown=None, **spec):

@@ -82,7 +82,7 @@ def test_an_import_of_a_name_that_does_not_exist_creates_nothing(world, storage,
 
 
 def test_twin_if_an_import_could_create_a_typo_would_be_an_empty_green_store(world, monkeypatch):
-    monkeypatch.setattr("function.claims.context.Scope.must_exist", False)
+    monkeypatch.setattr("function.claims.context.Context.must_exist", False)
 
     assert world.add(bucket(importName="typo", management="Full")).settle().ready
 

@@ -57,6 +57,19 @@ AWS = {
         unread="expectedBucketOwner",
         reset={"transitionDefaultMinimumObjectSize": "Holdfast's rules move no object to another class"},
     ),
+    "queue": Decisions(
+        "region tags name messageRetentionSeconds visibilityTimeoutSeconds",
+        at_times="fifoQueue kmsMasterKeyId sqsManagedSseEnabled redrivePolicy",
+        left_alone={
+            "contentBasedDeduplication": True,
+            "delaySeconds": 15,
+            "maxMessageSize": 1048576,
+            "receiveWaitTimeSeconds": 20,
+        },
+        computed="""deduplicationScope fifoThroughputLimit kmsDataKeyReusePeriodSeconds policy
+        redriveAllowPolicy""",
+    ),
+    "queue-policy": Decisions("region queueUrl policy"),
     "user": Decisions(
         "region tags engine userName accessString authenticationMode",
         unread="passwordsSecretRef noPasswordRequired",
@@ -201,6 +214,32 @@ GCP = {
                 ),
             ),
         },
+    ),
+    "topic": Decisions(
+        "project labels",
+        at_times="kmsKeyName messageStoragePolicy",
+        left_alone={
+            "ingestionDataSourceSettings": {"cloudStorage": {"bucket": "uploads"}},
+            "messageRetentionDuration": "86400s",
+            "messageTransforms": [{"javascriptUdf": {"functionName": "redact"}}],
+            "schemaSettings": {"schema": "projects/shop-prod/schemas/orders"},
+        },
+        unread="tags",
+    ),
+    "queue": Decisions(
+        "project labels messageRetentionDuration ackDeadlineSeconds expirationPolicy",
+        at_times="topic enableMessageOrdering deadLetterPolicy",
+        left_alone={
+            "bigqueryConfig": {"useTopicSchema": True},
+            "cloudStorageConfig": {"maxBytes": 1000},
+            "enableExactlyOnceDelivery": True,
+            "filter": "attributes:order",
+            "messageTransforms": [{"javascriptUdf": {"functionName": "redact"}}],
+            "pushConfig": {"attributes": {"x-goog-version": "v1"}},
+            "retainAckedMessages": True,
+            "retryPolicy": {"minimumBackoff": "20s"},
+        },
+        unread="tags",
     ),
     "sql-database": Decisions("project instance deletionPolicy", computed="charset collation"),
     "sql-user": Decisions(

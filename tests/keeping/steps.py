@@ -1,11 +1,12 @@
 """Captured clusters as worlds, and stores that were there before their claim."""
 
 import copy
+import json
 
 from function.cli.simulation.cluster import ref_of
 from function.objects.paths import dig, put
 from tests.day_two.checked import CheckedWorld
-from tests.day_two.steps import hand_over, key_of, tags
+from tests.day_two.steps import cloud_name, copy_by_hand, hand_over, key_of
 from tests.promises.steps import asked_for
 from tests.shared import capture
 from tests.world import environment
@@ -38,27 +39,22 @@ def change(claim, values, key=None):
         resource.update(put(resource, path, copy.deepcopy(value)))
 
 
-def adopted(world, manifest, values):
+def adopted(world, manifest, values, key=None):
     """Delete a claim, edit its store by hand, and claim that again."""
     first = world.up(manifest)
-    change(first, values)
+    change(first, values, key)
     first.delete()
     world.settle()
     return world.add(manifest).settle()
 
 
-def imported(world, manifest, values):
+def imported(world, manifest, values, key=None):
     """Return a claim that observes a store with these values, which was handed over to it."""
     scratch = CheckedWorld(world.provider)
     scratch.password()
     model = scratch.up(manifest)
-    change(model, values)
-    tags(model).clear()
-    name = model.inventory[key_of(model)]["cloudName"]
-    for (api_version, kind, *place), resource in model.world.cloud.resources.items():
-        if kind == "Bucket" or not kind.startswith("Bucket"):
-            renamed = {field: "legacy" if value == name else value for field, value in resource.items()}
-            world.cloud.resources[api_version, kind, *("legacy" if p == name else p for p in place)] = renamed
+    change(model, values, key)
+    copy_by_hand(world, json.dumps(list(scratch.cloud.resources.items())), cloud_name(model), "legacy", {})
     if (world.provider, manifest["kind"]) == ("aws", "CacheClaim"):
         manifest = put(manifest, "spec.passwordSecretRef", world.password())
     return hand_over(world.add(put(manifest, "spec.importName", "legacy")).settle())

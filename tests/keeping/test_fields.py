@@ -12,14 +12,15 @@ from function.kinds.registry import REGISTRY
 from function.objects.paths import dig
 from tests import crds
 from tests.day_two.checked import CheckedWorld
-from tests.day_two.steps import key_of
 from tests.keeping.decisions import DECISIONS
 from tests.keeping.steps import adopted, change, imported, taken_over, unprotected
-from tests.world import World, bucket, cache, database
+from tests.world import World, bucket, cache, database, queue
 from tests.world.claims import KEY_ARN
+from tests.world.cloud import kind_of
 
 PARTS = [(cloud, key) for cloud, table in DECISIONS.items() for key in table]
-MAKERS = {"bucket": bucket, "cache": cache, "database": database}
+MAKERS = {"bucket": bucket, "cache": cache, "database": database, "queue": queue}
+MAKER_OF = MAKERS | {"topic": queue}
 KEPT = [(c, key) for c, key in PARTS if DECISIONS[c][key].paths("left_alone", "repeated")]
 # Holdfast sets only some of the fields in these.
 BLOCKS = ("settings", "settings.ipConfiguration", "settings.backupConfiguration")
@@ -68,6 +69,7 @@ def everything(cloud):
     world.up(
         bucket(expireAfterDays=30),
         cache(version="7.2"),
+        queue(deadLetterAfter=5),
         database(storageGB=400),
         database("stock", engine="mysql", version="8.0", passwordSecretRef=world.password()),
     )
@@ -75,6 +77,8 @@ def everything(cloud):
         database("then", restoreFrom={"storageName": "orders", "time": "2027-01-01T00:00:00Z"}),
         database("copy", restoreFrom={"storageName": "orders", "snapshot": "17"}),
     )
+    world.configure()
+    world.up(queue("plain"))
     return world
 
 
@@ -129,18 +133,18 @@ def theirs(cloud, key, *, own):
     return {path: value for path, value in values.items() if not (own and path in OWN)}
 
 
-def held(claim, paths):
-    return {path: dig(claim.in_cloud(key_of(claim)), path) for path in paths}
+def held(claim, key, paths):
+    return {path: dig(claim.in_cloud(key), path) for path in paths}
 
 
 @pytest.mark.parametrize(("cloud", "key"), KEPT)
 def test_an_import_keeps_all_that_the_provider_would_reset(cloud, key):
     values = theirs(cloud, key, own=False)
 
-    claim = taken_over(imported(CheckedWorld(cloud), MAKERS[key](), values))
+    claim = taken_over(imported(CheckedWorld(cloud), MAKER_OF[key](), values, key))
 
     assert (claim.ready, "Update" in claim.policies(key)) == (True, True)
-    assert (unprotected(claim.part(key), values), held(claim, values)) == (set(), values)
+    assert (unprotected(claim.part(key), values), held(claim, key, values)) == (set(), values)
 
 
 @pytest.mark.parametrize(("cloud", "key"), KEPT)
@@ -148,33 +152,34 @@ def test_twin_without_keeping_every_one_of_them_is_exposed(cloud, key, without_k
     monkeypatch.setattr(instance, "_keeping_unclaimed", lambda part, _: part)
     values = theirs(cloud, key, own=False)
 
-    claim = taken_over(imported(CheckedWorld(cloud), MAKERS[key](), values))
+    claim = taken_over(imported(CheckedWorld(cloud), MAKER_OF[key](), values, key))
 
     assert unprotected(claim.part(key), values) == values.keys()
-    assert claim.reason == "ReplacementRefused"
+    if values.keys() & set(kind_of(claim.part(key)).immutable):
+        assert claim.reason == "ReplacementRefused"
 
 
 @pytest.mark.parametrize(("cloud", "key"), KEPT)
 def test_a_store_that_is_claimed_again_keeps_them_too(cloud, key):
     values = theirs(cloud, key, own=True)
 
-    claim = adopted(CheckedWorld(cloud), MAKERS[key](), values)
+    claim = adopted(CheckedWorld(cloud), MAKER_OF[key](), values, key)
 
     assert (claim.ready, "Update" in claim.policies(key)) == (True, True)
-    assert (unprotected(claim.part(key), values), held(claim, values)) == (set(), values)
+    assert (unprotected(claim.part(key), values), held(claim, key, values)) == (set(), values)
 
 
 @pytest.mark.parametrize(("cloud", "key"), [each for each in KEPT if each != ("gcp", "database")])
 def test_a_console_edit_of_a_claimed_store_is_never_undone_even_once(cloud, key):
-    fixed = ("kmsKeyId", "customerManagedKey", "customIamInstanceProfile", "replicateSourceDb")
+    fixed = ("kmsKeyId", "customerManagedKey", "customIamInstanceProfile", "replicateSourceDb", "filter")
     values = {path: value for path, value in theirs(cloud, key, own=True).items() if path not in fixed}
-    claim = CheckedWorld(cloud).up(MAKERS[key]())
+    claim = CheckedWorld(cloud).up(MAKER_OF[key]())
 
-    change(claim, values)
+    change(claim, values, key)
     claim.world.controllers()
 
-    assert held(claim, values) == values
-    assert (claim.settle().ready, held(claim, values)) == (True, values)
+    assert held(claim, key, values) == values
+    assert (claim.settle().ready, held(claim, key, values)) == (True, values)
 
 
 def test_nothing_is_left_alone_before_the_store_exists_as_it_would_be_created_with_it(world, storage):

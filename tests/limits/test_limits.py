@@ -49,7 +49,7 @@ def test_an_oversized_claim_or_environment_is_refused_unread(monkeypatch):
     assert claim.reconcile().state == ("Stalled", "LimitExceeded")
     assert f"the limit is {limits.MAX_ENVIRONMENT_BYTES}" in claim.message
 
-    monkeypatch.setattr(inputs, "parse_claim", None)
+    monkeypatch.setattr(inputs, "parse_among", None)
     assert claim.edit(tags=tags(10_000)).reconcile().state == ("Stalled", "LimitExceeded")
 
 

@@ -21,6 +21,7 @@ FROZEN = {
     "BucketClaim": {"environment", "storageName", "importName"},
     "CacheClaim": {"environment", "storageName", "importName"},
     "DatabaseClaim": {"environment", "storageName", "importName", "engine", "databaseName", "restoreFrom"},
+    "QueueClaim": {"environment", "storageName", "importName", "ordered"},
 }
 
 

@@ -19,7 +19,11 @@ STRANGER = "0" * 32
 def access(manifest):
     """Return the fullest `access` entry for a claim of any kind."""
     entry = use(manifest)
-    return entry if manifest["kind"] == "BucketClaim" else {"kind": entry["kind"], "name": entry["name"]}
+    return (
+        entry
+        if manifest["kind"] in ("BucketClaim", "QueueClaim")
+        else {"kind": entry["kind"], "name": entry["name"]}
+    )
 
 
 def asked_for(claim):
@@ -64,7 +68,9 @@ def moments(world, rounds=40):
 
 
 def is_grant(at):
-    return at[1] in ("RolePolicy", "RolePolicyAttachment", "BucketIAMMember", "ProjectIAMMember")
+    return at[1].startswith("RolePolicy") or (
+        at[1].endswith("IAMMember") and at[1] != "ServiceAccountIAMMember"
+    )
 
 
 def granted(world):

@@ -10,7 +10,7 @@ from function.kinds.bucket.aws import S3
 from function.resources import irreversible
 from tests.day_two.steps import hand_over, legacy, store
 from tests.promises.steps import asked_for, captured, import_of
-from tests.world import World, bucket, cache, database
+from tests.world import World, bucket, cache, database, queue
 
 EXPIRY, TAKEOVER = names.CONFIRM_EXPIRY, names.CONFIRM_TAKEOVER
 HELD = ("Stalled", "TakeoverNotConfirmed")
@@ -40,6 +40,8 @@ def grander(world, storage, **spec):
     """Import a store that has more than its claim asks for."""
     if storage is bucket:
         return bucket_with_rules(world, [COLD[world.provider]], **spec)
+    if storage is queue:
+        return import_of(world, queue(visibilityTimeoutSeconds=599), queue, **spec)
     return import_of(world, storage(size="large", highAvailability=True), storage, **spec)
 
 
@@ -68,7 +70,7 @@ def test_twin_without_the_list_of_losses_the_store_is_cut_down(world, storage, m
 
     assert claim.edit(management="Full").settle().ready
     kept = str(world.cloud.resources)
-    assert not [each for each in ("GLACIER", "COLDLINE", "xlarge", "REGIONAL") if each in kept]
+    assert not [each for each in ("GLACIER", "COLDLINE", "xlarge", "REGIONAL", ": 599") if each in kept]
 
 
 def test_the_message_names_each_loss(world):

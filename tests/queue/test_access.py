@@ -121,7 +121,7 @@ def test_twin_without_the_search_it_is_green(world, monkeypatch):
     assert (_lowered_while_paused(world, "Write")[0].ready, rights(world)) == (True, (True, True))
 
 
-@pytest.mark.parametrize("key", ["policy", "dead-letter-policy"])
+@pytest.mark.parametrize("key", ["queue-policy", "dead-letter-policy"])
 def test_on_aws_the_queue_denies_that_right_and_leaves_the_other(aws, key):
     owner, paused = _lowered_while_paused(aws, "Write")
 

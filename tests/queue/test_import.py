@@ -46,11 +46,8 @@ def on_pubsub(world, **shown):
     world.cloud.resources[*gcp_facts.SUBSCRIPTION.type, "Orders", None] = made
     topic = common | {"effectiveLabels": {}, "messageRetentionDuration": "86400s"}
     world.cloud.resources[*gcp_facts.TOPIC.type, "Events", None] = topic
-    return hand_over(world.add(queue(importName="Orders", ordered=True, retentionDays=7)).settle())
-
-
-def with_its_topic(claim):
-    tags(claim, "topic")[names.TAG_OWNER_ID] = tags(claim)[names.TAG_OWNER_ID]
+    claim = world.add(queue(importName="Orders", ordered=True, retentionDays=7)).settle()
+    tags(claim)[names.TAG_OWNER_ID] = claim.asked("queue")["labels"][names.TAG_OWNER_ID]
     return claim.settle()
 
 
@@ -79,7 +76,7 @@ def test_the_name_must_agree_with_the_order(aws, name, ordered):
 
 
 def test_a_subscription_keeps_its_settings_and_stops_expiring_when_it_is_taken_over(gcp):
-    claim = with_its_topic(on_pubsub(gcp))
+    claim = hand_over(on_pubsub(gcp))
     assert (claim.ready, claim.secret["topic"], gcp.cloud.writes) == (True, "Events", [])
 
     claim.edit(management="Full").settle()
@@ -94,7 +91,7 @@ def test_owning_a_subscription_gives_no_right_to_publish_to_its_topic(gcp):
     gcp.wait(GRACE)
 
     assert (claim.reason, may(gcp, "send")) == ("NotOwned", set())
-    assert with_its_topic(claim).ready and sender.ready
+    assert hand_over(claim).ready and sender.ready
     assert (may(gcp, "send"), may(gcp, "receive")) == ({"Events"}, {"Orders"})
 
 
@@ -113,6 +110,6 @@ def test_one_whose_topic_is_out_of_reach_is_not_ready(gcp, shown, says):
 
 
 def test_nor_is_one_that_pushes(gcp):
-    claim = with_its_topic(on_pubsub(gcp, pushConfig={"pushEndpoint": "https://example.com"}))
+    claim = hand_over(on_pubsub(gcp, pushConfig={"pushEndpoint": "https://example.com"}))
 
     assert (claim.reason, claim.keys("binding/")) == ("Unreachable", [])

@@ -33,7 +33,7 @@ def test_an_sqs_queue_is_encrypted_and_takes_only_tls(aws):
     assert claim.part("binding/")["metadata"]["name"] == "jobs-queue"
     assert claim.status["outputs"]["arn"] == claim.in_cloud("queue")["arn"]
     assert (claim.asked("queue")["sqsManagedSseEnabled"], retention_days(claim)) == (True, 4)
-    [denial] = json.loads(claim.in_cloud("policy")["policy"])["Statement"]
+    [denial] = json.loads(claim.in_cloud("queue-policy")["policy"])["Statement"]
     assert (denial["Effect"], denial["Condition"]) == ("Deny", {"Bool": {"aws:SecureTransport": "false"}})
 
 

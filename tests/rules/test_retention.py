@@ -29,7 +29,7 @@ def test_no_store_or_setting_can_be_deleted_at_any_moment_of_its_creation(world,
     seen = set()
     for claim in ticks(world.add(storage())):
         for key, part in claim.parts.items():
-            if part["metadata"]["labels"][names.LABEL_LIFECYCLE] != "stateless":
+            if part["metadata"]["labels"][names.LABEL_LIFECYCLE] in ("data", "setting"):
                 seen.add(claim.policies(key))
 
     assert {("Observe", "Create"), ("Observe", "Update")} <= seen

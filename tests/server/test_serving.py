@@ -11,7 +11,7 @@ from function import fn
 from function.server import wire
 from tests.cluster.harness.certificates import write_certificates
 from tests.server.running import PATIENCE, serving
-from tests.world import CLOUDS, World, bucket, cache, database, identity, use
+from tests.world import CLOUDS, World, bucket, cache, database, identity, queue, use
 
 pytestmark = pytest.mark.slow
 
@@ -51,7 +51,7 @@ def crossplane(certificates):
 
 @pytest.mark.parametrize("cloud", CLOUDS)
 def test_a_client_with_a_certificate_takes_all_four_claims_to_ready(server, crossplane, cloud):
-    stores = [bucket(), cache(), database()]
+    stores = [bucket(), cache(), database(), queue(deadLetterAfter=5)]
     assert server.world(cloud, crossplane).up(*stores, identity(*map(use, stores))).ready
 
 

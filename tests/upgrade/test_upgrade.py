@@ -1,9 +1,9 @@
 import pytest
 
 from function.api import names
-from function.claims import naming
 from function.clouds.common.sections import machine_types
 from function.kinds.database.aws import instance
+from function.kinds.identity.aws import grants
 from function.resources import irreversible
 from tests.upgrade import estates
 from tests.upgrade.watch import claims, upgrade
@@ -128,7 +128,7 @@ def test_what_was_to_go_with_its_claim_still_does(old_world, cloud, build):
     [
         (irreversible, "changes", lambda wanted, *_: wanted.items(), "held or failing"),
         (instance, "SIZES", machine_types(small="db.t4g.medium"), "is restarted"),
-        (naming, "digest", lambda _, length=16: "0" * length, "held or failing|renamed or dropped"),
+        (grants, "digest", lambda _, length=16: "0" * length, "held or failing|renamed or dropped"),
     ],
     ids=["held", "restarted", "renamed"],
 )

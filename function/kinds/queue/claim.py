@@ -35,7 +35,8 @@ class QueueSpec(StorageSpec):
         Field(
             None,
             description="The name of an existing SQS queue or Pub/Sub subscription to use. It is never "
-            f"created. It must carry this claim's `{names.TAG_OWNER_ID}` tag, and so must a subscription's topic.",
+            f"created. It must carry this claim's `{names.TAG_OWNER_ID}` tag, "
+            "and so must a subscription's topic.",
             json_schema_extra=IMMUTABLE,
         )
     )
@@ -103,6 +104,6 @@ def retention_level(seconds: object) -> Levels:
 def check_range(field: str, value: int | None, least: int, most: int, service: str) -> None:
     """Hold a claim that asks for more or less than its cloud takes."""
     if value is not None and not least <= value <= most:
-        raise HoldError(
-            Reason.INVALID_CLAIM, f"spec.{field}: is {value}, but {service} takes {least} to {most}"
+        raise HoldError.of_field(
+            Reason.INVALID_CLAIM, f"spec.{field}", f"is {value}, but {service} takes {least} to {most}"
         )

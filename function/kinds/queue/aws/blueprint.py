@@ -62,7 +62,7 @@ def describe(claim: QueueClaim, context: Context[Aws]) -> Blueprint:
     check_range("retentionDays", spec.retention_days, 1, _MOST_DAYS, "SQS")
     if name.endswith(FIFO) != spec.ordered:
         order = "is ordered" if name.endswith(FIFO) else f"is not ordered, or its name would end in {FIFO}"
-        raise HoldError(Reason.INVALID_CLAIM, f"spec.ordered: does not fit {name}, which {order}")
+        raise HoldError.of_field(Reason.INVALID_CLAIM, "spec.ordered", f"does not fit {name}, which {order}")
     queue = _queue("queue", name, spec.retention_days, claim, context, context.tags)
     facts = {"queue": name, "region": cloud.region, "url": _url(name, cloud)}
     dead: list[Part] = []
@@ -146,7 +146,7 @@ def _policy(queue: Part, context: Context[Aws]) -> Part:
     denied = list(denials(context.shares, ACTIONS, resources, cloud, _MOST_DENIED_ROLES))
     document = policy(tls_only("sqs", resources), *denied)
     return Part(
-        "policy" if queue.key == "queue" else f"{queue.key}-policy",
+        f"{queue.key}-policy",
         POLICY,
         {"region": cloud.region, "queueUrl": url, "policy": document},
         queue.cloud_name,

@@ -57,7 +57,7 @@ def forwarding(subscription: str, dead_letter_topic: str, context: Context[Gcp])
             type_.as_setting(),
             {"project": project, field: name, "role": role, "member": agent},
             role,
-            {"role": role, "member": agent},
+            {"project": project, "role": role, "member": agent},
             external_name=f"projects/{project}/{field}s/{name}/{role}/{agent}",
         )
         for purpose, type_, field, name, role in (

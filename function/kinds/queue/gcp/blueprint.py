@@ -12,6 +12,7 @@ from function.claims.context import Context
 from function.clouds.common.binding import binding, unknown_binding, unreachable
 from function.clouds.gcp.labels import LABELS, labels
 from function.kinds.queue import dead_letters
+from function.kinds.queue.adoption import ORDERED
 from function.kinds.queue.claim import DAY, QueueClaim, check_range, retention_level
 from function.kinds.queue.gcp.access import PUBSUB, TOPIC_NAME, forwarding
 from function.objects.observed import Observed
@@ -44,7 +45,7 @@ TOPIC = ResourceType(
     location=("project",),
     resets={
         "ingestionDataSourceSettings": {},
-        "messageRetentionDuration": None,
+        "messageRetentionDuration": "",
         "messageTransforms": [{}],
         "schemaSettings": {},
     },
@@ -76,9 +77,10 @@ def describe(claim: QueueClaim, context: Context[Gcp]) -> Blueprint:
     check_range("visibilityTimeoutSeconds", spec.visibility_timeout_seconds, 10, 600, "Pub/Sub")
     check_range("deadLetterAfter", spec.dead_letter_after, 5, 100, "Pub/Sub")
     if (store := context.seen("queue")) and bool(store.shown("enableMessageOrdering")) != spec.ordered:
-        raise HoldError(
+        raise HoldError.of_field(
             Reason.INVALID_CLAIM,
-            f"spec.ordered: {name} was made {'without' if spec.ordered else 'with'} ordering, which cannot "
+            "spec.ordered",
+            f"{name} was made {'without' if spec.ordered else 'with'} ordering, which cannot "
             f"change. Create the claim again with ordered: {json.dumps(not spec.ordered)}",
         )
     tags = labels(context)
@@ -97,7 +99,8 @@ def describe(claim: QueueClaim, context: Context[Gcp]) -> Blueprint:
         waves.append(forwarding(name, dead_name, context))
         facts["deadLetterQueue"] = dead_name
     waves.append([binding(claim, context, "pubsub", facts)])
-    return Blueprint(waves, facts, claim.binding_name, dead_letters.dead_letter_facts(context))
+    record = dead_letters.dead_letter_facts(context) | ({ORDERED: "true"} if spec.ordered else {})
+    return Blueprint(waves, facts, claim.binding_name, record)
 
 
 def _facts(subscription: str, topic: str, context: Context[Gcp]) -> dict[str, str]:
@@ -167,7 +170,9 @@ def _imported(queue: Part, claim: QueueClaim, context: Context[Gcp]) -> Blueprin
         return Blueprint([[queue], [unknown], [unknown_binding(claim)]], None, claim.binding_name)
     topic = path.removeprefix(_topic_path("", context))
     if not re.fullmatch(TOPIC_NAME, topic):
-        raise HoldError(Reason.INVALID_CLAIM, f"spec.importName: the topic of {name} is in another project")
+        raise HoldError.of_field(
+            Reason.INVALID_CLAIM, "spec.importName", f"the topic of {name} is in another project"
+        )
     facts = _facts(name, topic, context)
     secret: Part | Pending = binding(claim, context, "pubsub", facts)
     if any(context.shown("queue", each) for each in _NOT_PULLED):
