@@ -90,7 +90,7 @@ def test_the_value_stands_for_that_very_list(world):
 
 
 def test_a_claim_that_asks_for_as_much_or_more_needs_none(world, storage):
-    more = {} if storage is bucket else {"size": "large"}
+    more = {bucket: {}, queue: {"retentionDays": 9}}.get(storage, {"size": "large"})
 
     assert import_of(world, storage(), storage, management="Full", **more).ready
 
