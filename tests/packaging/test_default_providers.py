@@ -37,3 +37,17 @@ def test_a_shop_without_queues_asks_only_for_the_types_of_the_released_providers
 
     assert world.asked
     assert world.asked <= RELEASED[cloud]
+
+
+def test_an_identity_that_waits_for_a_queue_does_not_ask_for_its_grants_until_there_is_one():
+    world = Watched("gcp")
+    queue = bucket("shipments") | {"kind": "QueueClaim"}
+
+    waiting = world.add(identity(use(queue))).settle()
+
+    assert waiting.phase != "Ready"
+    assert world.asked <= RELEASED["gcp"]
+
+    world.up(queue)
+    assert waiting.phase == "Ready"
+    assert "pubsub" in world.asked

@@ -20,6 +20,7 @@ FROZEN = {
     "IdentityClaim": {"environment"},
     "BucketClaim": {"environment", "storageName", "importName"},
     "CacheClaim": {"environment", "storageName", "importName"},
+    "QueueClaim": {"environment", "storageName", "importName", "ordered"},
     "DatabaseClaim": {"environment", "storageName", "importName", "engine", "databaseName", "restoreFrom"},
     "QueueClaim": {"environment", "storageName", "importName", "ordered"},
 }

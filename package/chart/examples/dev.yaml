@@ -7,6 +7,7 @@ function:
 providers:
   aws:
     install: true
+    extraKinds: [QueueClaim]
     serviceAccountAnnotations:
       eks.amazonaws.com/role-arn: arn:aws:iam::444455556666:role/crossplane-provider
 

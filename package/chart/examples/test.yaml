@@ -4,6 +4,7 @@ registry: registry.example.com/platform
 providers:
   gcp:
     install: true
+    extraKinds: [QueueClaim]
     serviceAccountAnnotations:
       iam.gke.io/gcp-service-account: crossplane@acme-test.iam.gserviceaccount.com
 

@@ -4,7 +4,7 @@ from functools import cache, partial
 
 from function.api.names import API_VERSION, CONFIRM_DESTROY, GROUP
 from function.kinds.manifests import xrd
-from function.kinds.registry import CLAIM_KINDS
+from function.kinds.registry import CLAIM_KINDS, REGISTRY
 from tests.cluster.chart import helm, samples
 from tests.cluster.chart.verdicts import creating, deleting
 from tests.cluster.harness import core
@@ -67,7 +67,7 @@ def install_definitions(cluster):
 
 
 def manifest(kind, namespace, name, **spec):
-    required = {"owner": "payments"} | ({"version": "16"} if kind == "DatabaseClaim" else {})
+    required = {"owner": "payments"} | dict(REGISTRY.kinds[kind].example)
     return ref(API_VERSION, kind, name, namespace, spec=required | spec)
 
 
@@ -85,7 +85,7 @@ def set_modes(kube, default, **modes):
     modes = dict.fromkeys(helm.POLICIES, default) | modes
     admission = {name: {"mode": mode} for name, mode in modes.items()}
     admission["permissionsBoundary"]["extraBoundaries"] = [samples.EXTRA_BOUNDARY]
-    admission["additiveGrants"]["extraRoles"] = ["roles/pubsub.publisher"]
+    admission["additiveGrants"]["extraRoles"] = [samples.EXTRA_ROLE]
     helm.install(kube, admission=admission, environments=environments())
     for name, request, obj in _probes(kube):
         until(

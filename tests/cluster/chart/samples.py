@@ -10,6 +10,8 @@ KEEP = ["Observe", "Create", "Update", "LateInitialize"]
 OWNER = {"owner": "payments"}
 MEMBER = "serviceAccount:app@acme-prod.iam.gserviceaccount.com"
 VIEWER = "roles/storage.objectViewer"
+PUBLISHER, SUBSCRIBER = "roles/pubsub.publisher", "roles/pubsub.subscriber"
+EXTRA_ROLE = "roles/secretmanager.secretAccessor"
 AWS_REGION = {"region": "eu-west-1"}
 
 # The least that each kind's CRD and every policy accept, and its cluster-scoped version.
@@ -27,6 +29,9 @@ GOOD = {
         "v1beta2",
         AWS_REGION | {"accessString": "on", "engine": "valkey", "userName": "app", "tags": OWNER},
     ),
+    "sqs.aws/Queue": ("v1beta1", AWS_REGION | {"tags": OWNER}),
+    "pubsub.gcp/Topic": ("v1beta2", {"labels": OWNER}),
+    "pubsub.gcp/Subscription": ("v1beta2", {"topic": "shipments", "labels": OWNER}),
     "storage.gcp/Bucket": ("v1beta2", {"location": "EU", "labels": OWNER}),
     "redis.gcp/Instance": ("v1beta2", {"region": "europe-west1", "memorySizeGb": 1, "labels": OWNER}),
     "sql.gcp/DatabaseInstance": (
@@ -39,13 +44,23 @@ GOOD = {
     "storage.gcp/BucketIAMPolicy": ("v1beta1", {"bucket": "invoices", "policyData": "{}"}),
     "cloudplatform.gcp/ServiceAccountKey": ("v1beta1", {"serviceAccountId": "app"}),
 }
+# Kinds that are sampled only in their namespaced form.
+NAMESPACED = {
+    "pubsub.gcp/TopicIAMMember": ("", {"topic": "shipments", "member": MEMBER, "role": PUBLISHER}),
+    "pubsub.gcp/SubscriptionIAMMember": (
+        "",
+        {"subscription": "shipments", "member": MEMBER, "role": SUBSCRIBER},
+    ),
+}
 # Kinds whose samples are never held against a real CRD. Theirs accept any field.
 UNSCHEMED = {
     "bigquery.gcp/DatasetIAMBinding": ("v1beta2", {"members": [MEMBER], "role": VIEWER}),
     "storage.gcp/BucketACL": ("v1beta1", {"roleEntity": ["READER:allUsers"]}),
     "storage.gcp/BucketAccessControl": ("v1beta1", {"entity": "allUsers", "role": "READER"}),
     "storage.gcp/HMACKey": ("v1beta1", {}),
-    "pubsub.gcp/TopicIAMMember": ("v1beta1", {"member": MEMBER, "role": "roles/pubsub.publisher"}),
+    "secretmanager.gcp/SecretIAMMember": ("v1beta1", {"member": MEMBER, "role": EXTRA_ROLE}),
+    "pubsub.gcp/TopicIAMPolicy": ("v1beta1", {"topic": "shipments", "policyData": "{}"}),
+    "pubsub.gcp/SubscriptionIAMBinding": ("v1beta1", {"members": [MEMBER], "role": SUBSCRIBER}),
     "rds.aws/Cluster": ("v1beta1", AWS_REGION | {"tags": OWNER}),
 }
 STORES = (
@@ -57,13 +72,16 @@ STORES = (
     "redis.gcp/Instance",
     "sql.gcp/DatabaseInstance",
     "sql.gcp/Database",
+    "sqs.aws/Queue",
+    "pubsub.gcp/Topic",
+    "pubsub.gcp/Subscription",
 )
 
 
 def managed(kind, *, cluster=False, name="raw", spec=None, metadata=None, **fields):
     """Return a kind's good sample with other `forProvider` fields, of which None removes one."""
     service, short = kind.split("/")
-    version, good = (GOOD | UNSCHEMED)[kind]
+    version, good = (GOOD | NAMESPACED | UNSCHEMED)[kind]
     spec = {"managementPolicies": KEEP, "forProvider": _without_none(good | fields), **(spec or {})}
     return copy.deepcopy(
         {
@@ -79,9 +97,9 @@ def _without_none(fields):
     return {key: value for key, value in fields.items() if value is not None}
 
 
-def armed_by(claim, mark=None, controller=True, group="holdfast.fn.crossplane.io"):
+def armed_by(claim, mark=None, controller=True, group="holdfast.fn.crossplane.io", kind="BucketClaim"):
     """Return the metadata of a part that a claim armed."""
-    owner = {"apiVersion": f"{group}/v1alpha1", "kind": "BucketClaim", "name": claim, "uid": "1234"}
+    owner = {"apiVersion": f"{group}/v1alpha1", "kind": kind, "name": claim, "uid": "1234"}
     return {
         "annotations": {"holdfast.fn.crossplane.io/armed": mark or f"shop/{claim}"},
         "ownerReferences": [owner | {"controller": controller}],
@@ -136,15 +154,16 @@ def _roles():
 def _grants():
     policy = "additive-grants"
     bucket, project = "storage.gcp/BucketIAMMember", "cloudplatform.gcp/ProjectIAMMember"
+    other = "secretmanager.gcp/SecretIAMMember"
     role, public, expression = (policy, "allow-list"), (policy, "public members"), (policy, "expressions")
     yield from both_scopes("grant of Holdfast's own role", bucket)
     yield from both_scopes("grant of a permission set's role", project, role="roles/cloudtrace.agent")
-    yield from both_scopes("grant of an extra role", "pubsub.gcp/TopicIAMMember")
+    yield from both_scopes("grant of an extra role", other)
     yield from both_scopes("grant with its role in initProvider", bucket, role=None, spec=init(role=VIEWER))
     yield from both_scopes("grant of owner", project, *role, role="roles/owner")
     yield from both_scopes("grant of a bucket's role on the project", project, *role, role=VIEWER)
-    yield from both_scopes("grant on an unlisted kind", "pubsub.gcp/TopicIAMMember", *role, role=VIEWER)
-    yield from both_scopes("grant without a role", "pubsub.gcp/TopicIAMMember", *role, role=None)
+    yield from both_scopes("grant on an unlisted kind", other, *role, role=VIEWER)
+    yield from both_scopes("grant without a role", other, *role, role=None)
     yield from both_scopes("grant of owner in initProvider", project, *role, spec=init(role="roles/owner"))
     for member in ("allUsers", "allAuthenticatedUsers"):
         yield from both_scopes(f"grant to {member}", bucket, *public, member=member)
@@ -158,9 +177,7 @@ def _grants():
     )
     condition = {"title": "only", "expression": "${lower(true)}"}
     yield from both_scopes("grant on condition of an expression", bucket, *expression, condition=condition)
-    yield from both_scopes(
-        "grant with an old-style condition", "pubsub.gcp/TopicIAMMember", *expression, condition=[condition]
-    )
+    yield from both_scopes("grant with an old-style condition", other, *expression, condition=[condition])
     for kind in ("BucketIAMPolicy", "BucketACL", "BucketAccessControl"):
         yield from both_scopes(kind, f"storage.gcp/{kind}", policy, "authoritative")
     yield from both_scopes("IAM binding", "bigquery.gcp/DatasetIAMBinding", policy, "authoritative")
@@ -175,6 +192,27 @@ def _grants():
         yield from both_scopes(kind, kind, policy, "keys are not allowed")
 
 
+def _queue_grants():
+    policy = "additive-grants"
+    topic, subscription = NAMESPACED
+    project = "cloudplatform.gcp/ProjectIAMMember"
+    yield Case("grant to send to a topic", managed(topic))
+    yield Case("grant to receive from a subscription", managed(subscription))
+    for kind, role in (
+        (topic, "roles/pubsub.admin"),
+        (subscription, "roles/pubsub.editor"),
+        # On a topic it lets its holder attach a subscription of their own, and so copy every message.
+        (topic, SUBSCRIBER),
+        (project, PUBLISHER),
+        (project, SUBSCRIBER),
+    ):
+        yield Case(f"grant of {role} by {kind}", managed(kind, role=role), policy, "allow-list")
+    for kind in (topic, subscription):
+        yield Case(f"public {kind}", managed(kind, member="allUsers"), policy, "public members")
+    for kind in ("pubsub.gcp/TopicIAMPolicy", "pubsub.gcp/SubscriptionIAMBinding"):
+        yield from both_scopes(kind, kind, policy, "authoritative")
+
+
 def _tags():
     refused = ("ownership-tags", ": owner.")
     for kind, field in (
@@ -184,6 +222,9 @@ def _tags():
         ("storage.gcp/Bucket", "labels"),
         ("redis.gcp/Instance", "labels"),
         ("sql.gcp/DatabaseInstance", "settings"),
+        ("sqs.aws/Queue", "tags"),
+        ("pubsub.gcp/Topic", "labels"),
+        ("pubsub.gcp/Subscription", "labels"),
     ):
         yield from both_scopes(f"{kind} without {field}", kind, *refused, **{field: None})
     bucket = "s3.aws/Bucket"
@@ -211,6 +252,7 @@ def _stores():
         yield from both_scopes(f"{kind} with default policies", kind, *refused, spec=default)
     explicit = {"managementPolicies": [*KEEP, "Delete"]}
     yield from both_scopes("bucket with Delete", bucket, *refused, spec=explicit)
+    yield from both_scopes("cache user, which holds no data", "elasticache.aws/User", spec=default)
     yield from both_scopes("paused bucket", bucket, spec={"managementPolicies": []})
     yield from both_scopes(
         "abandoned SQL database", "sql.gcp/Database", deletionPolicy="ABANDON", spec=default
@@ -219,6 +261,9 @@ def _stores():
     yield Case("orphaned bucket", managed(bucket, cluster=True, spec=default | orphan))
     yield Case("orphaned bucket with Delete", managed(bucket, cluster=True, spec=explicit | orphan), *refused)
     yield Case("bucket that a claim armed", managed(bucket, spec=explicit, metadata=armed_by("invoices")))
+    for kind in ("sqs.aws/Queue", "pubsub.gcp/Topic", "pubsub.gcp/Subscription"):
+        armed = armed_by("shipments", kind="QueueClaim")
+        yield Case(f"{kind} that a claim armed", managed(kind, spec=explicit, metadata=armed))
     for name, metadata in {
         "the mark alone": {"annotations": armed_by("invoices")["annotations"]},
         "the owner alone": {"ownerReferences": armed_by("invoices")["ownerReferences"]},
@@ -230,4 +275,4 @@ def _stores():
         yield Case(f"bucket with {name}", managed(bucket, spec=delete, metadata=metadata), *refused)
 
 
-CASES = [*_roles(), *_grants(), *_tags(), *_stores()]
+CASES = [*_roles(), *_grants(), *_queue_grants(), *_tags(), *_stores()]

@@ -172,6 +172,7 @@ PREVIEW = {"environment": "previews", "confirm": None, "status": WOULD_DESTROY |
         ("scratch-copied", {"confirm": "lab/scratch-other"}, "disarming"),
         ("scratch-cache", {"kind": "CacheClaim", "confirm": None}, "disarming"),
         ("scratch-database", {"kind": "DatabaseClaim", "confirm": None}, "disarming"),
+        ("scratch-queue", {"kind": "QueueClaim", "confirm": None}, "disarming"),
         ("scratch-observed", {"management": "Observe"}, "disarming"),
         ("scratch-imported", {"importName": "legacy"}, "disarming"),
         ("preview-retained", PREVIEW | {"deletionPolicy": "Retain"}, "disarming"),

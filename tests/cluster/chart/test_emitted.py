@@ -8,6 +8,8 @@ from function.api import names
 from function.cli.simulation.cluster import ref_of
 from tests.cluster.chart import bare
 from tests.cluster.chart.verdicts import creating
+from tests.cluster.harness.objects import load
+from tests.shared import ROOT
 from tests.world import CLOUDS, World, armed, bucket, cache, database, identity, use
 
 
@@ -24,13 +26,18 @@ class Recorded(World):
         return super().apply(manifest)
 
 
-STORES = (bucket(expireAfterDays=30), cache(), database())
+QUEUE = bucket("shipments", deadLetterAfter=5) | {"kind": "QueueClaim"}
+STORES = (bucket(expireAfterDays=30), cache(), database(), QUEUE)
 
 
 def a_shop(world):
     if world.provider == "aws":
         world.configure(aws={"oidcIssuer": None, "podIdentityCluster": "prod"})
     world.up(*STORES, identity(*map(use, STORES), permissionSets=[{"name": "tracing"}]))
+
+
+def a_sender_and_a_receiver(world):
+    world.up(*load(ROOT / "examples/queues"))
 
 
 def arming_and_disarming(world):
@@ -86,6 +93,7 @@ def kube(bare_cluster):
     "story",
     [
         a_shop,
+        a_sender_and_a_receiver,
         arming_and_disarming,
         a_hold,
         a_held_preview,

@@ -4,7 +4,7 @@ import pytest
 
 from function.api import names
 from function.kinds import manifests
-from function.kinds.registry import CLAIM_KINDS, parse_claim
+from function.kinds.registry import CLAIM_KINDS, REGISTRY, parse_claim
 from tests.cluster.harness import core
 from tests.cluster.harness.cluster import Cluster
 from tests.cluster.harness.kube import ApiError
@@ -52,7 +52,7 @@ def test_the_crd_inherits_the_guards(kube, kind):
 
 @pytest.mark.parametrize("kind", CLAIM_KINDS)
 def test_the_api_server_and_the_model_fill_in_the_same_defaults(kube, kind):
-    written = claim(kind, "defaults", DATABASE if kind == "DatabaseClaim" else {"owner": "payments"})
+    written = claim(kind, "defaults", {"owner": "payments", **REGISTRY.kinds[kind].example})
 
     stored = kube.create(written, dryRun="All")
 
@@ -91,12 +91,35 @@ def test_without_the_presence_rule_a_field_could_be_removed_and_added_again(kube
     ("entry", "message"),
     [
         ({"kind": "BucketClaim", "name": "a"}, "a bucket needs a level"),
+        ({"kind": "BucketClaim", "name": "a", "level": "Write"}, "a bucket"),
         ({"kind": "CacheClaim", "name": "a", "level": "Read"}, "has only ReadWrite"),
+        ({"kind": "CacheClaim", "name": "a", "level": "Write"}, "has only ReadWrite"),
+        ({"kind": "DatabaseClaim", "name": "a", "level": "Write"}, "has only ReadWrite"),
+        ({"kind": "QueueClaim", "name": "a"}, "a queue needs a level"),
     ],
 )
 def test_a_wrong_access_level_is_refused_when_it_is_applied(kube, entry, message):
     with pytest.raises(ApiError, match=message):
         kube.create(claim("IdentityClaim", "wrong", {"owner": "payments", "access": [entry]}))
+
+
+@pytest.mark.parametrize("level", ["Read", "Write", "ReadWrite"])
+def test_a_queue_can_be_granted_at_every_level(kube, level):
+    access = [{"kind": "QueueClaim", "name": "a", "level": level}]
+
+    stored = kube.create(claim("IdentityClaim", level, {"owner": "payments", "access": access}))
+
+    assert stored["spec"]["access"] == access
+
+
+def test_a_queue_cannot_gain_or_lose_its_ordering(kube):
+    ordered = kube.create(claim("QueueClaim", "ordered", {"owner": "payments", "ordered": True}))
+    unordered = kube.create(claim("QueueClaim", "unordered", {"owner": "payments"}))
+
+    for stored, value in ((ordered, False), (ordered, None), (unordered, True)):
+        with pytest.raises(ApiError, match="ordered cannot change"):
+            kube.patch(stored, {"spec": {"ordered": value}})
+    assert kube.patch(ordered, {"spec": {"retentionDays": 7}})["spec"]["retentionDays"] == 7
 
 
 def test_one_command_lists_every_kind_with_its_phase_and_what_deletion_does(kube):
