@@ -102,7 +102,7 @@ def differences(part):
     """Yield each field that the provider would correct, and the part while the cloud has another value."""
     facts, asked = kind_of(part), part["spec"]["forProvider"]
     # The provider refuses to correct some, which is a failure. Others it cannot read from the cloud.
-    skipped = [*facts.place, *facts.immutable, facts.name_field, *facts.unrecorded, *(facts.tags or ())]
+    skipped = [*facts.place, *facts.immutable, facts.name_field, *facts.unrecorded, *(facts.tags or ())[:2]]
     skipped += [path for path, protection in facts.protections.items() if not protection.in_cloud]
     skipped += [facts.parent.field] if facts.parent else []
     for path, value in leaves(asked):

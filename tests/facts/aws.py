@@ -251,6 +251,7 @@ ASSOCIATION = Facts(
     "AWS::EKS::PodIdentityAssociation",
     TAGS,
     place=REGION,
+    named_by_provider=True,
     immutable=("clusterName", "namespace", "serviceAccount"),
 )
 

@@ -11,7 +11,7 @@ STORAGE, REDIS, SQL, PUBSUB, PLATFORM = (
     f"{service}.gcp.m.upbound.io/v1beta1"
     for service in ("storage", "redis", "sql", "pubsub", "cloudplatform")
 )
-LABELS = Tags("labels", "effectiveLabels")
+LABELS = Tags("labels", "effectiveLabels", replaced=False)
 PROJECT = ("project",)
 
 
@@ -185,7 +185,13 @@ def _member(api_version, on, field, role, *, inside=True):
     parent = Parent(on, field) if inside else None
     immutable = (field, "role", "member", "condition", *(PROJECT if api_version == PUBSUB else ()))
     return Facts(
-        api_version, f"{on}IAMMember", "stateless", parent=parent, created_with=role, immutable=immutable
+        api_version,
+        f"{on}IAMMember",
+        "stateless",
+        parent=parent,
+        named_by_provider=True,
+        created_with=role,
+        immutable=immutable,
     )
 
 

@@ -11,6 +11,8 @@ TOKEN = "cloud"
 class Tags(NamedTuple):
     asked: str
     shown: str
+    # An update removes every tag that the spec does not list. Otherwise, only those that it once listed.
+    replaced: bool = True
 
 
 class Protection(NamedTuple):
@@ -67,6 +69,8 @@ class Facts:
     place: tuple[str, ...] = ()
     # The field that names it, where the provider replaces the external name with an id.
     name_field: str = ""
+    # Its external name is known only once the provider has created it.
+    named_by_provider: bool = False
     # The provider refuses an update that changes one of these.
     immutable: tuple[str, ...] = ()
     # What a new resource is filled from. The cloud never shows these.

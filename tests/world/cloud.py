@@ -234,9 +234,8 @@ def _overlaid(part, shown):
 def _others_tags(facts, existing, left_alone):
     """Return the tags that an update leaves in place, though the spec does not list them."""
     shown = existing.get(facts.tags.shown, {})
-    if facts.tags.shown == "effectiveLabels":
-        # Google's provider removes only labels that the spec once listed.
-        return {key: value for key, value in shown.items() if key not in existing.get("labels", {})}
+    if not facts.tags.replaced:
+        return {key: value for key, value in shown.items() if key not in existing.get(facts.tags.asked, {})}
     return {key: value for key, value in shown.items() if key in left_alone.get("tags", ())}
 
 
