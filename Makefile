@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-slow crds lint
+.PHONY: demo test test-slow test-removals crds lint
 PYTEST := $(BIN)/python -m pytest --ignore=tests/cluster --numprocesses=auto --maxprocesses=8 --quiet
 
 demo: $(VENV)/.installed ## Take the example shop from nothing to Ready over gRPC
@@ -14,6 +14,9 @@ test: $(VENV)/.installed-test ## Run the quick tests: every rule and promise, on
 
 test-slow: $(VENV)/.installed-test ## Run the long searches and sweeps, and the tests that start programs
 	$(PYTEST) --dist=worksteal -m slow $(ARGS)
+
+test-removals: $(VENV)/.installed-test ## Take the product's facts out one at a time; list those that no test misses
+	$(BIN)/python -m tests.facts.removal $(ARGS)
 
 crds: $(VENV)/.installed-test ## Take the providers' CRDs from their packages, for the strict field checks
 	.ci/tools crane
