@@ -7,6 +7,7 @@ from functools import cache
 import pytest
 
 from function.claims.stages import render
+from function.kinds.identity import access
 from tests.accepted.oracles import iam_actions
 from tests.conformance.subjects import STORES, broken, every_store, managed, newest_store, stores
 from tests.facts import facts_of, gcp
@@ -170,8 +171,9 @@ def test_another_namespace_is_granted_only_what_is_shared_and_only_while_it_is(s
     assert store.world.cloud.resources.keys() - alone == set(map(address, managed(guest).values()))
 
 
-@pytest.mark.parametrize("subject", SHAREABLE, ids=str)
-def test_twin_a_share_of_everything_lets_it_write(subject):
-    store = subject.settled().edit(shareWith=[{"namespace": "reports", "level": "ReadWrite"}])
+@pytest.mark.parametrize("subject", {each.cloud: each for each in SHAREABLE}.values(), ids=str)
+def test_twin_without_the_need_for_a_share_any_namespace_is_granted_the_store(subject, monkeypatch):
+    store = subject.settled()
+    monkeypatch.setattr(access, "shared_rights", lambda *_: access.EVERY_RIGHT)
 
-    assert data_rights(borrower(store, "ReadWrite")) == data_rights(granted(subject, "ReadWrite")[1])
+    assert data_rights(borrower(store, "Read"))

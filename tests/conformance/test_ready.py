@@ -55,8 +55,14 @@ FAULTS = {
 
 
 def notices(claim, fault):
-    for key, part in managed(claim).items():
-        assert not is_ready_with(claim, key, FAULTS[fault][0](part)), f"{key} is noticed"
+    """Give every part the fault at once. Crossplane calls the claim Ready only if each of them is."""
+    parts = managed(claim)
+    faulty = {ref_of(part): FAULTS[fault][0](part) for part in parts.values()}
+    claim.world.objects |= faulty
+    sent = claim.response().desired.resources
+    claim.world.objects |= {ref_of(part): part for part in parts.values()}
+
+    assert [key for key in parts if sent[key].ready == fnv1.READY_TRUE] == [], "each is noticed"
 
 
 @every_kind
@@ -68,8 +74,16 @@ def test_a_claim_is_unready_without_any_one_of_its_parts(subject):
 
 
 @every_kind
+def test_a_claim_is_unready_while_any_one_part_is_failing(subject):
+    claim = subject.settled()
+
+    for key, part in managed(claim).items():
+        assert not is_ready_with(claim, key, FAULTS["failing"][0](part)), key
+
+
+@every_kind
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_claim_is_unready_while_any_one_part_is(subject, fault):
+def test_no_part_is_ready_while_it_is(subject, fault):
     notices(subject.settled(), fault)
 
 
