@@ -6,12 +6,12 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
+from function.kinds.registry import CLAIM_KINDS
 from function.main import cli
 from tests.shared import ROOT
 
 README = ROOT / "README.md"
 GLOSSARY = ROOT / "docs/glossary.md"
-ARCHITECTURE = ROOT / "docs/architecture.md"  # It defines its words in place, as the code's types.
 PAGES = [README, ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # Words to which Holdfast gives a meaning that a reader would not guess.
 OWN_WORDS = ["parts?", "stores?", "held", "armed", "previews?", "grace period", "owner id"]
@@ -55,7 +55,7 @@ def test_the_readme_lists_every_page():
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if page not in (GLOSSARY, ARCHITECTURE) and page.parent.name != "reference"],
+    [page for page in PAGES if page != GLOSSARY and page.parent.name != "reference"],
     ids=lambda page: page.name,
 )
 def test_a_page_that_uses_holdfasts_words_links_to_the_glossary(page):
@@ -64,6 +64,14 @@ def test_a_page_that_uses_holdfasts_words_links_to_the_glossary(page):
     used = [word for word in OWN_WORDS if re.search(rf"\b{word}\b", text)]
 
     assert "glossary.md)" in text or used == []
+
+
+def test_the_glossary_and_the_recovery_of_an_xrd_name_every_kind():
+    runbook = (ROOT / "docs/runbook.md").read_text(encoding="utf-8")
+    [plurals] = re.findall(r"^for plural in (.+); do$", runbook, re.MULTILINE)
+
+    assert set(plurals.split()) == {model.plural for model in CLAIM_KINDS.values()}
+    assert set(re.findall(r"\w+Claim\b", prose(GLOSSARY))) == CLAIM_KINDS.keys()
 
 
 def test_the_readmes_claims_give_the_readmes_plan():

@@ -4,17 +4,18 @@ import re
 import pytest
 
 from function.api import names
+from function.kinds.registry import CLAIM_KINDS
 from tests.shared import ROOT
-from tests.world import World, bucket, cache, database, identity
+from tests.world import World, bucket, cache, database, identity, queue
 
 VECTORS = re.findall(
     r"^\| (\w+Claim) \| (\w+) \| `(\w+)` \| `(.+)` \|$", (ROOT / "docs/authors/data.md").read_text(), re.M
 )
-MAKERS = {"BucketClaim": bucket, "CacheClaim": cache, "DatabaseClaim": database, "IdentityClaim": identity}
+MAKERS = {make()["kind"]: make for make in (bucket, cache, database, queue, identity)}
 
 
 def test_there_is_a_published_vector_for_every_kind():
-    assert {kind for kind, *_ in VECTORS} == MAKERS.keys()
+    assert {kind for kind, *_ in VECTORS} == CLAIM_KINDS.keys()
 
 
 @pytest.mark.parametrize(("kind", "name", "owner_id", "cloud_name"), VECTORS)
