@@ -20,7 +20,6 @@ FROZEN = {
     "IdentityClaim": {"environment"},
     "BucketClaim": {"environment", "storageName", "importName"},
     "CacheClaim": {"environment", "storageName", "importName"},
-    "QueueClaim": {"environment", "storageName", "importName", "ordered"},
     "DatabaseClaim": {"environment", "storageName", "importName", "engine", "databaseName", "restoreFrom"},
     "QueueClaim": {"environment", "storageName", "importName", "ordered"},
 }
