@@ -1,4 +1,4 @@
-"""Times, as Kubernetes writes them and as the engine counts them (seconds since the epoch)."""
+"""Times, as Kubernetes writes them and as Holdfast counts them (seconds since the epoch)."""
 
 from datetime import UTC, datetime
 from functools import lru_cache

@@ -1,11 +1,13 @@
 """Protobuf in and out. Observed objects are read lazily, since most of each one is never needed."""
 
 from collections.abc import Callable, Mapping
+from datetime import timedelta
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from crossplane.function import response
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
-from google.protobuf.struct_pb2 import NULL_VALUE, Struct, Value
+from google.protobuf.struct_pb2 import Struct, Value
 
 from function.claims.call.outcome import Outcome
 from function.claims.call.request import Request
@@ -85,43 +87,8 @@ def _plain_value(value: Value) -> Any:
             return None
 
 
-def as_struct(values: Mapping[str, Any]) -> Struct:
-    """Convert plain values."""
-    struct = Struct()
-    _fill(struct, values)
-    return struct
-
-
-def _fill(struct: Struct, values: Mapping[str, Any]) -> None:
-    """A quicker `Struct.update`: it does not clear each new value first, and tries text first."""
-    fields = struct.fields
-    for key, value in values.items():
-        if isinstance(value, str):
-            fields[key].string_value = value
-        else:
-            _set(fields[key], value)
-
-
-def _set(target: Value, value: Any) -> None:
-    if isinstance(value, dict):
-        target.struct_value.SetInParent()
-        _fill(target.struct_value, value)
-    elif isinstance(value, str):
-        target.string_value = value
-    elif isinstance(value, list):
-        target.list_value.Clear()
-        for item in value:
-            _set(target.list_value.values.add(), item)
-    elif isinstance(value, bool):
-        target.bool_value = value
-    elif value is None:
-        target.null_value = NULL_VALUE
-    else:
-        target.number_value = value
-
-
 def decode(req: fnv1.RunFunctionRequest, now: float) -> Request:
-    """Turn a request into the engine's input."""
+    """Turn a request into what `compose` takes."""
     return Request(
         claim=ObservedStruct(req.observed.composite.resource),
         observed={
@@ -138,27 +105,18 @@ def decode(req: fnv1.RunFunctionRequest, now: float) -> Request:
     )
 
 
-def passing_through(req: fnv1.RunFunctionRequest) -> fnv1.RunFunctionResponse:
-    """Start a response with what earlier steps have composed."""
-    rsp = fnv1.RunFunctionResponse(meta=fnv1.ResponseMeta(tag=req.meta.tag), desired=req.desired)
-    if req.HasField("context"):
-        rsp.context.CopyFrom(req.context)
-    return rsp
-
-
 def encode(outcome: Outcome, req: fnv1.RunFunctionRequest) -> fnv1.RunFunctionResponse:
-    """Turn the engine's result into a response."""
-    rsp = passing_through(req)
-    rsp.meta.ttl.seconds = outcome.ttl
+    """Turn an outcome into a response, which keeps what earlier steps have composed."""
+    rsp = response.to(req, timedelta(seconds=outcome.ttl))
     for key, emitted in outcome.resources.items():
         resource = rsp.desired.resources[key]
         resource.Clear()
-        _fill(resource.resource, emitted.manifest)
+        resource.resource.update(emitted.manifest)
         resource.ready = fnv1.READY_TRUE if emitted.ready else fnv1.READY_FALSE
 
     composite = rsp.desired.composite
     if outcome.status:
-        _fill(composite.resource, {"status": outcome.status})
+        composite.resource.get_or_create_struct("status").update(outcome.status)
     # Never set ready: other steps keep their say.
     if outcome.phase != "Ready":
         composite.ready = fnv1.READY_FALSE
@@ -169,18 +127,19 @@ def encode(outcome: Outcome, req: fnv1.RunFunctionRequest) -> fnv1.RunFunctionRe
         )
 
     for name, selector in outcome.requirements.items():
-        required = rsp.requirements.resources[name]
-        required.api_version, required.kind = selector.api_version, selector.kind
-        if selector.label:
-            required.match_labels.labels.update([selector.label])
-        else:
-            required.match_name = selector.name
-        if selector.namespace:
-            required.namespace = selector.namespace
+        response.require_resources(
+            rsp,
+            name,
+            selector.api_version,
+            selector.kind,
+            match_name=None if selector.label else selector.name,
+            match_labels=dict([selector.label]) if selector.label else None,
+            namespace=selector.namespace or None,
+        )
     for reason, message in outcome.events:
         rsp.results.add(severity=fnv1.SEVERITY_NORMAL, reason=reason, message=message)
     for warning in outcome.warnings:
-        rsp.results.add(severity=fnv1.SEVERITY_WARNING, message=warning)
+        response.warning(rsp, warning)
     if outcome.fatal:
         rsp.results.add(severity=fnv1.SEVERITY_FATAL, reason=outcome.reason, message=outcome.message)
     return rsp

@@ -97,8 +97,8 @@ def test_a_deleted_secret_changes_nothing_in_the_cloud(service):
 
 
 def test_twin_left_in_the_providers_hands_the_cloud_sql_user_keeps_update(monkeypatch):
-    guard = password.Login.guard
-    monkeypatch.setattr(password.Login, "guard", lambda login, part, **_: guard(login, part))
+    guard = password.Login.once_copied
+    monkeypatch.setattr(password.Login, "once_copied", lambda login, part, **_: guard(login, part))
     claim = Login("cloud-sql")
 
     claim.world.delete(Ref("v1", "Secret", "shop", "login"))
@@ -197,6 +197,6 @@ def test_a_refused_password_is_not_published_by_turning_to_observe():
 
 def test_twin_unchecked_it_replaces_the_one_that_works(monkeypatch):
     claim = refused_and_then_observed()
-    monkeypatch.setattr(password.Rules, "objection", lambda *_: "")
+    monkeypatch.setattr(password.PasswordRules, "objection", lambda *_: "")
 
     assert claim.settle().outcome == ("Ready", f"{NEW}\n", [OLD])

@@ -186,6 +186,6 @@ def test_a_newcomer_that_will_be_held_displaces_nobody(aws, storage):
 
 @pytest.mark.parametrize("storage", [bucket, cache])
 def test_twin_writing_before_it_has_read_every_part_it_leaves_no_writer(aws, storage, monkeypatch):
-    monkeypatch.setattr("function.claims.stages.permits._surveying", lambda *_: False)
+    monkeypatch.setattr("function.claims.stages.permits._has_unread_parts", lambda *_: False)
 
     assert held_newcomer(aws, storage)[1] == ("Observe",)

@@ -15,8 +15,8 @@ from function.resources.types import Tagging
 from function.rules.expect import satisfied
 from function.rules.part import Part
 
-# The provider removes a new tag in the very pass in which it first shows it. So the tag is asked for this
-# long, which puts it back, and only then left to whoever added it.
+# By the time the provider shows a tag that somebody else added, it has already removed it from the cloud.
+# So Holdfast asks for that tag for this long, which puts it back, and only then leaves it alone.
 RESTORING_SECONDS = 600
 _NOT_THEIRS = ("holdfast-", "crossplane-", "aws:")
 _LONG_AGO = clock.stamp(0)
@@ -48,7 +48,7 @@ def is_restoring_tags(part: Part, now: float) -> bool:
 
 
 def _present(shown: Any, placeholder: Any) -> Any:
-    """Repeat a plain value. A block that the cloud shows can have fields that no spec may."""
+    """Return a value for `initProvider`. A block gets the placeholder: a spec may not have all its fields."""
     if isinstance(shown, list):
         return shown if shown and not isinstance(shown[0], dict) else placeholder
     return placeholder if isinstance(shown, dict) or shown in (None, "") else shown
@@ -60,10 +60,10 @@ def _with_their_tags(part: Part, tagging: Tagging, observed: Observed, now: floa
     shown = mapping(observed.shown(tagging.shown))
     others = sorted(key for key in (shown | asked).keys() - ours.keys() if not key.startswith(_NOT_THEIRS))
     known = notes.their_tags or {}
-    # Nothing inside a block can be left alone, so there their tags are sent for good.
+    # `initProvider` does not reach inside a block, so there others' tags must be sent for good.
     nested = "." in tagging.asked
-    # `atProvider` never loses a key, so a tag of ours that was removed would pass for somebody else's.
-    # For the same reason, nothing is put back that is older than these notes.
+    # `atProvider` goes on showing every tag that it has ever shown. So note the tags that we removed, or they
+    # would pass for somebody else's, and put back none that was shown before these notes were kept.
     unnoted = observed.written and notes.their_tags is None
     removed = [
         key

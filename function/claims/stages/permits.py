@@ -14,7 +14,7 @@ from function.rules.slot import Slot
 
 def permit(slots: Sequence[Slot], context: Context[Any], *, armed: bool) -> dict[str, Permit]:
     """Give every slot its permit. A setting follows the least trusted of the claim's stores."""
-    observing = context.observing or _surveying(slots, context)
+    observing = context.observing or _has_unread_parts(slots, context)
     stores = {
         slot.key: _store_permit(slot, context, observing=observing, armed=armed and not observing)
         for slot in slots
@@ -49,11 +49,11 @@ def _must_be_read(slot: Slot, context: Context[Any]) -> bool:
     return bool(part.levels() or (context.imported and part.expect))
 
 
-def _surveying(slots: Sequence[Slot], context: Context[Any]) -> bool:
+def _has_unread_parts(slots: Sequence[Slot], context: Context[Any]) -> bool:
     """Say whether a store that was found has parts still to be read.
 
-    Nothing is written until all its changes are confirmed, or a claim that then holds would have
-    displaced another cluster, or changed a password, for nothing.
+    Until they are, nothing is written. The claim may yet be held for a confirmation, and must not by then
+    have taken over from another cluster or changed a password.
     """
     if not context.adopting:
         return False
@@ -77,7 +77,8 @@ def _store_permit(slot: Slot, context: Context[Any], *, observing: bool, armed: 
         # From the first apply, since a preview may be deleted before it is ever ready.
         armed = armed and (ownership is Ownership.OURS or (ownership is Ownership.UNKNOWN and may_create))
         deletable = armed and (not observed or _guards_lifted(slot.type, observed))
-        # A namespace's deletion can reach the store before the claim. Losing Delete then would leak it.
+        # Deleting a namespace can start to delete the store's object before the claim. Taking Delete away
+        # then would leave the preview's store in the cloud.
         terminating = terminating and not (deletable and can_be_destroyed(slot.type, observed))
     else:
         armed = armed and ownership is Ownership.OURS
@@ -103,7 +104,7 @@ def _store_permit(slot: Slot, context: Context[Any], *, observing: bool, armed: 
 
 
 def _guards_lifted(type_: ResourceType, observed: Observed) -> bool:
-    """A terminating resource is never updated, so a protection still on would block it for ever."""
+    """The provider never updates a terminating resource, so a guard left on would block its deletion."""
     return all(
         observed.asked(path) == guard.armed
         and (guard.echoed or not observed.seen_in_cloud or observed.shown(path) == guard.armed)

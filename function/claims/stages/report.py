@@ -107,7 +107,7 @@ def _all_ready(status: Mapping[str, Any], context: Context[Any]) -> str:
 
 
 def _published(rows: Sequence[Row], blueprint: Blueprint, context: Context[Any]) -> dict[str, Any]:
-    """Identities are granted whatever the outputs name, so a store that is not ours has none."""
+    """Publish no outputs for a store that is not ours, or identities would be granted it."""
     if any(row.slot.permit.ownership is not Ownership.OURS for row in rows if row.slot.is_data):
         return {}
     outputs = context.memory.outputs if blueprint.outputs is None else dict(blueprint.outputs)

@@ -66,7 +66,7 @@ def join(
             slot.existed = _existed(slot, blueprint.binding, request.claim, context.memory)
             # Only a store that has just been created can have tags that the cloud has yet to show.
             slot.foreign |= slot.existed and context.ownership(slot.key, slot.type) is Ownership.UNTAGGED
-    return sorted(filter(_matters, slots.values()), key=lambda slot: slot.wave)
+    return sorted(filter(_is_worth_a_slot, slots.values()), key=lambda slot: slot.wave)
 
 
 def held(claim: Observed, live: Live, memory: Memory, types: ResourceTypes, fetcher: Fetcher) -> list[Slot]:
@@ -75,7 +75,7 @@ def held(claim: Observed, live: Live, memory: Memory, types: ResourceTypes, fetc
     _look_up(slots, claim, fetcher)
     for slot in slots:
         slot.pending = Pending(slot.key, slot.type, "") if slot.observed else None
-    return list(filter(_matters, slots))
+    return list(filter(_is_worth_a_slot, slots))
 
 
 def referenced(claim: Observed) -> set[str]:
@@ -157,11 +157,12 @@ def _existed(slot: Slot, binding: str, claim: Observed, memory: Memory) -> bool:
         return True
     if (existing := slot.observed or slot.found) and slot.standing in (None, Standing.RESTORED):
         return existing.notes.existed or existing.written
-    # Claim authors can write these references, so they may stop a creation but never prove ownership.
+    # A claim's author can forge its references. So they can keep a store from being created, but never
+    # show that it is the claim's.
     return not memory.inventory and {slot.name, binding} <= referenced(claim)
 
 
-def _matters(slot: Slot) -> bool:
+def _is_worth_a_slot(slot: Slot) -> bool:
     """An unwanted part is forgotten once it is gone, or if its name now belongs to somebody else."""
     return (
         slot.wanted or bool(slot.observed) or slot.standing in (Standing.OWN_TERMINATING, Standing.RESTORED)

@@ -28,10 +28,10 @@ def told_to_observe(management: object, import_name: object, environment: Enviro
 
 
 def own_turn(claim: StorageClaim, environment: Environment, stores: Stores, memory: Memory) -> Turn | None:
-    """Keep our turn, or take the next. Only a claim that starts to write takes one, so two never fight."""
+    """Keep our turn, or take the next. A displaced claim takes none, so two clusters never alternate."""
     if told_to_observe(claim.spec.management, claim.spec.import_name, environment):
         return None
-    # Two clusters can have one name, but never one claim.
+    # The claim's UID tells apart two clusters that have the same name.
     cluster = naming.tag_value(environment.cluster or "unnamed")[:56]
     writer, latest = f"{cluster}-{digest(claim.metadata.uid, 6)}", _latest(stores)
     if _was_displaced(stores, memory):

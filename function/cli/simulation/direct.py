@@ -1,6 +1,7 @@
 """The one place where a command calls the function without protobuf, which costs more than composing does."""
 
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
+from google.protobuf.struct_pb2 import Struct
 
 from function.api import names
 from function.api.reasons import Phase
@@ -26,7 +27,7 @@ class DirectCluster(Cluster):
 
     def __init__(self, seed: int = 0) -> None:
         super().__init__(seed=seed)
-        # Encoded once, because the engine parses an encoded environment only once for all claims.
+        # Encoded once, because the function parses an encoded environment only once for all claims.
         self._environments: dict[Ref, Observed] = {}
         self._warned: set[Ref] = set()
         # The field that each claim's last reconcile refused, if any. Protobuf does not carry it.
@@ -93,7 +94,7 @@ def environment_refusal(config: Object, step_input: Object | None) -> str:
 
 def _encoded(body: Object) -> Observed:
     """The function measures an environment by its size on the wire, and caches it by its bytes."""
-    return wire.ObservedStruct(wire.as_struct(body))
+    return wire.ObservedStruct(_encoded(body))
 
 
 def _desired(outcome: Outcome) -> Desired:
@@ -115,4 +116,10 @@ def _warnings(outcome: Outcome) -> list[str]:
 class _Claim(Observed):
     def size(self, *path: str) -> int:
         """Count bytes as the server does, so that the same claims are over the limit."""
-        return wire.as_struct(self.read(*path) or {}).ByteSize()
+        return _encoded(self.read(*path) or {}).ByteSize()
+
+
+def _encoded(values: Object) -> Struct:
+    struct = Struct()
+    struct.update(values)
+    return struct

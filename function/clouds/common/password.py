@@ -33,7 +33,7 @@ _EVALUATED = 'the provider would evaluate the "${...}" in it'
 
 
 @dataclass(frozen=True)
-class Rules:
+class PasswordRules:
     """Which passwords a service takes."""
 
     service: str
@@ -84,23 +84,25 @@ class Login:
 
     @property
     def receipted(self) -> bool:
-        """Whether to ask for the receipt. Asked for from the start, the provider would show it unsent."""
+        """Whether to set the receipt field. Set before the first read, it would show without being sent."""
         return bool(self.delivery and self.delivery.through)
 
     def ref(self, key: str = "") -> dict[str, str]:
         """Refer to the password that is being sent, or to another key of the copy."""
         return {"name": self.copy_name, "key": key or str(self.delivery and self.delivery.revision)}
 
-    def guard(self, part: Part, *, hands_off: bool = False) -> Part | Pending:
+    def once_copied(self, part: Part, *, hands_off: bool = False) -> Part | Pending:
         """Leave a part as it is while its password is not there: the provider would read an empty one."""
         if not self.obstacle:
-            # The copy has the passwords that this part's errors may quote, so it outlasts them.
+            # Keep the copy until this part is ready: its errors may quote the passwords that are in the copy.
             return replace(part, supersedes=(COPY,))
         message = f"{part.type.kind} {part.cloud_name} {self.obstacle.message}"
         return replace(self.obstacle, key=part.key, type=part.type, message=message, hands_off=hands_off)
 
 
-def login(ref: SecretKeyRef | None, context: Context[Any], receipt: Receipt | None, rules: Rules) -> Login:
+def login(
+    ref: SecretKeyRef | None, context: Context[Any], receipt: Receipt | None, rules: PasswordRules
+) -> Login:
     """Follow the password that a claim names. With no `receipt`, Holdfast may not set it and cannot tell."""
     if not ref:
         return Login()

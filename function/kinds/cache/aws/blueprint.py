@@ -73,9 +73,9 @@ def describe(claim: CacheClaim, context: Context[Aws]) -> Blueprint:
     password = login(claim.spec.password_secret_ref, context, None if context.imported else RECEIPT, RULES)
     waves: list[list[Part | Pending]]
     if context.imported:
-        waves = [[password.guard(cache)]]
+        waves = [[password.once_copied(cache)]]
     else:
-        user = password.guard(_user(claim, context, name, password))
+        user = password.once_copied(_user(claim, context, name, password))
         waves = [[user, *password.parts], [_user_group(context, name)], [cache]]
     secret, outputs = _connection(claim, context, name, password)
     return Blueprint([*waves, [secret]], outputs, claim.binding_name)

@@ -6,12 +6,13 @@ the old one, and once the count has changed, alone. No client is locked out in b
 
 from typing import Any
 
-from function.clouds.common.password import SPARE, WORKING, Login, Receipt, Rules
+from function.clouds.common.password import SPARE, WORKING, Login, PasswordRules, Receipt
 from function.objects import clock
 from function.objects.notes import Delivery
 
-RULES = Rules("ElastiCache", 16, 128, ',"/@')
-# A provider that restarts takes the list in the spec for sent. Changing it now and then ends that.
+RULES = PasswordRules("ElastiCache", 16, 128, ',"/@')
+# After a restart the provider assumes that it has sent the spec's passwords. Changing the list this often,
+# until the cloud shows the right count, makes it send them.
 RESEND_SECONDS = 300
 _COUNT = "authenticationMode.passwordCount"
 

@@ -9,7 +9,7 @@ from function.claims.blueprint import Blueprint, HoldError
 from function.claims.context import Context
 from function.clouds.aws.keys import key_facts, key_output
 from function.clouds.common.binding import binding, unknown_binding, unreachable, uri
-from function.clouds.common.password import Login, Receipt, Rules, login
+from function.clouds.common.password import Login, PasswordRules, Receipt, login
 from function.kinds.database.aws import disk
 from function.kinds.database.aws.instance import NAME_LENGTH, instance
 from function.kinds.database.claim import DatabaseClaim, DatabaseSpec
@@ -19,7 +19,10 @@ from function.rules.expect import Present
 from function.rules.part import Part, Pending
 
 _RECEIPT = Receipt("database", "passwordWoVersion")
-_RULES = {"postgres": Rules("RDS", 8, 128, '/"@'), "mysql": Rules("RDS for MySQL", 8, 41, '/"@')}
+_RULES = {
+    "postgres": PasswordRules("RDS", 8, 128, '/"@'),
+    "mysql": PasswordRules("RDS for MySQL", 8, 41, '/"@'),
+}
 MANAGE = "manageMasterUserPassword"
 _DEFAULT_DATABASE = DatabaseSpec.model_fields["database_name"].default
 
@@ -46,7 +49,7 @@ def describe(claim: DatabaseClaim, context: Context[Aws]) -> Blueprint:
     keys = key_facts(context, [store.fields.get("masterUserSecretKmsKeyId")] if not context.observing else [])
     secret, outputs = _connection(claim, context, name, password)
     return Blueprint(
-        [first, [password.guard(store), *password.parts], [secret]],
+        [first, [password.once_copied(store), *password.parts], [secret]],
         outputs and {**outputs, **key_output(keys)},
         claim.binding_name,
         facts=keys,

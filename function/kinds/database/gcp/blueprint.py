@@ -9,7 +9,7 @@ from function.api.reasons import Reason
 from function.claims.blueprint import Blueprint, HoldError
 from function.claims.context import Context
 from function.clouds.common.binding import binding, published, unknown_binding, unreachable, uri
-from function.clouds.common.password import Login, Receipt, Rules, lock_out, login
+from function.clouds.common.password import Login, PasswordRules, Receipt, lock_out, login
 from function.clouds.gcp.labels import with_capitals, with_capitals_marked
 from function.clouds.gcp.network import SameNetwork, network
 from function.kinds.database.claim import DatabaseClaim
@@ -58,7 +58,10 @@ def describe(claim: DatabaseClaim, context: Context[Gcp]) -> Blueprint:
     contents: list[Part | Pending] = [database]
     password = _login(claim, context)
     if password:
-        contents += [password.guard(_user(claim, context, name, password), hands_off=True), *password.parts]
+        contents += [
+            password.once_copied(_user(claim, context, name, password), hands_off=True),
+            *password.parts,
+        ]
     if not context.observing and (password or names.TAG_LOGIN in context.record.facts):
         facts[names.TAG_LOGIN] = "password" if password else "cloud"
     # Nothing that costs money is created for a claim that cannot log in. An instance that exists
@@ -70,7 +73,7 @@ def describe(claim: DatabaseClaim, context: Context[Gcp]) -> Blueprint:
     # Of equally bad parts the first is reported, and instructions say more than "missing" does.
     instructs = isinstance(secret, Pending) and secret.severity is Severity.STALLED
     later = [[secret, *contents]] if instructs else [contents, [secret]]
-    waves = [first, [password.guard(store) if password and cannot_log_in else store], *later]
+    waves = [first, [password.once_copied(store) if password and cannot_log_in else store], *later]
     return Blueprint(waves, outputs, claim.binding_name, facts)
 
 
@@ -122,7 +125,7 @@ def _database(claim: DatabaseClaim, context: Context[Gcp], name: str) -> tuple[P
 def _login(claim: DatabaseClaim, context: Context[Gcp]) -> Login | None:
     """Follow the user's password. The user owns tables and stays, so one that is given up is replaced."""
     if ref := claim.spec.password_secret_ref:
-        return login(ref, context, _RECEIPT, Rules("Cloud SQL"))
+        return login(ref, context, _RECEIPT, PasswordRules("Cloud SQL"))
     had_one = _RECEIPT.key in context.observed or context.record.facts.get(names.TAG_LOGIN) == "password"
     if not had_one or context.observing:
         return None

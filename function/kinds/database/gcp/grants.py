@@ -29,7 +29,7 @@ def grants(target: Target, email: str, context: Context[Gcp]) -> list[Part]:
     # A database that is moving to a password keeps its IAM logins until it has published that password.
     if not logs_in_by_iam(claim) and (target.settled or login.key not in context.observed):
         return [connect]
-    # It owns the tables that it creates, so it is never deleted. Without a role it could create none.
+    # The user owns the tables that it creates, so it is never deleted. It needs a role to create any.
     user = {
         **inside(target.cloud_name, context),
         "type": "CLOUD_IAM_SERVICE_ACCOUNT",

@@ -163,7 +163,7 @@ def test_twin_forgetting_a_dropped_grant_reads_ready_while_it_still_works(aws, m
     claim = aws.up(bucket(), identity(use(bucket())))
     grant = claim.part(WRITE)
     aws.cloud.failing[WRITE] = "AccessDenied"
-    monkeypatch.setattr(slots, "_matters", lambda slot: slot.wanted or slot.observed)
+    monkeypatch.setattr(slots, "_is_worth_a_slot", lambda slot: slot.wanted or slot.observed)
 
     assert claim.edit(access=[use(bucket(), "Read")]).settle().ready
     assert aws.cloud.of(grant)
