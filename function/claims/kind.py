@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from function.api.claims import Claim, StorageClaim
+from function.api.base import IMMUTABLE
+from function.api.claims import Claim, StorageClaim, StorageSpec
 from function.claims.blueprint import Blueprint
 from function.claims.consent import Revoke, revoke_binding
 from function.claims.context import Context
@@ -117,6 +118,17 @@ class Registry:
         )
 
 
+def _fixed_fields(model: type[StorageClaim]) -> list[str]:
+    """Return the kind's own fields that are required, or that cannot be put right once a claim exists."""
+    spec: Any = model.model_fields["spec"].annotation
+    return [
+        field.alias or name
+        for name, field in spec.model_fields.items()
+        if name not in StorageSpec.model_fields
+        and (field.is_required() or field.json_schema_extra == IMMUTABLE)
+    ]
+
+
 def _gaps(kind: ClaimKind, clouds: Collection[str]) -> Iterator[str]:
     yield from (f"has nothing for {cloud}" for cloud in clouds if cloud not in kind.clouds)
     if not isinstance(kind, StoreKind):
@@ -126,6 +138,8 @@ def _gaps(kind: ClaimKind, clouds: Collection[str]) -> Iterator[str]:
     yield from (
         f"has no {name}" for name in ("name_output", "access_levels") if not hasattr(kind.model, name)
     )
+    if not kind.adopting and (fixed := _fixed_fields(kind.model)):
+        yield f"does not say what {', '.join(fixed)} must be in a claim that adopts an orphan"
     for cloud, store in kind.clouds.items():
         if not any(each.lifecycle is Lifecycle.DATA for each in store.resource_types):
             yield f"has no data type on {cloud}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from function.api.errors import suggest
 from function.cli.check.findings import Finding, FindingLevel, Rule
-from function.cli.check.trials import Trials
+from function.cli.check.trials import Trials, can_be_tried
 from function.cli.repository import fields, pods
 from function.cli.repository.claim_index import ClaimIndex
 from function.cli.repository.pods import KeyUse
@@ -18,6 +18,8 @@ def check(index: ClaimIndex, trials: Trials) -> Iterator[Finding]:
                 continue
             # Of two objects in different syncs, one that names no namespace may well end up in another.
             sure = claim.unit is reader.unit or bool(claim.namespace and reader.namespace)
+            # A field that was left out for its unknown variable may add keys, as `deadLetterAfter` does.
+            sure = sure and can_be_tried(claim)
             for where, keys in _keys(trials, claim):
                 if keys and use.key not in keys:
                     message = (

@@ -44,7 +44,7 @@ class Trials:
     def in_own_environments(self, manifest: Manifest) -> dict[Manifest, Result]:
         """Try a claim in its environment; one that clusters share, in each of theirs."""
         if manifest not in self._results:
-            configs = self._index.configs_of(manifest) if _can_be_tried(manifest) else []
+            configs = self._index.configs_of(manifest) if can_be_tried(manifest) else []
             self._results[manifest] = {
                 config: self._answer(self._input(manifest, self._index.claims[manifest], setting))
                 for config in configs
@@ -66,7 +66,7 @@ class Trials:
             return TrialInput(claim, setting, given=given)
         entries, targets = [], []
         for entry in claim.spec.access:
-            if (target := access.granting(self._index, manifest, entry)) and _can_be_tried(target):
+            if (target := access.granting(self._index, manifest, entry)) and can_be_tried(target):
                 store = self._index.claims[target]
                 metadata = _with(store.metadata, namespace=entry.namespace or claim.namespace)
                 trial = TrialInput(_with(store, metadata=metadata), setting)
@@ -89,7 +89,8 @@ class Trials:
         return self._exact[trial.identity]
 
 
-def _can_be_tried(claim: Manifest) -> bool:
+def can_be_tried(claim: Manifest) -> bool:
+    """Tell whether the function's verdict on a claim is the same whatever its Flux variables hold."""
     if not has_unknown(claim, "spec"):
         return True
     return not unknowns.in_spec(claim, *(fields.mapping(claim.document.body, "spec").keys() - _HARMLESS))
