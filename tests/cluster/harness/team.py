@@ -10,11 +10,13 @@ from tests.cluster.harness.kube import ApiError
 from tests.cluster.harness.objects import condition, dig, is_true, load, ref
 from tests.cluster.harness.waiting import until
 from tests.shared import ROOT
+from tests.world import queue
 
 STORAGE = ("BucketClaim", "CacheClaim", "DatabaseClaim")
 GRACE = 5
 ENVIRONMENTS = {"aws": "examples/shop/environment.yaml", "gcp": "examples/gcp/environment.yaml"}
 EXAMPLES = {claim["kind"]: claim for claim in load(ROOT / "examples/shop/claims")}
+EXAMPLES["QueueClaim"] = queue()  # The shop has none.
 
 _numbers = itertools.count(1)
 

@@ -103,6 +103,15 @@ def provenance(request):
 
 
 @guard
+def other_order(request):
+    """A queue under the name that the other `ordered` gives is taken for somebody else's."""
+    if "other-order" in request.observed.resources:
+        for probe in edited(request.observed.resources["other-order"]):
+            dig(probe, "status", "atProvider", "tagsAll", default={}).pop(names.TAG_OWNER_ID, None)
+    return call(request)
+
+
+@guard
 def using_up(request):
     """A store does not remember which confirmations it has seen."""
     for part in edited(*request.observed.resources.values()):

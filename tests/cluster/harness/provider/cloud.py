@@ -3,6 +3,7 @@
 - `store(kind, name)`: a claim kind's store and settings, with what tells it from a re-created one; or None
 - `passwords(kind, name)`: the set of those that log in to a database or a cache
 - `put_object(bucket, key, text)` and `objects(bucket)`
+- `send(to, text)` and `receive(source)`, which acknowledges nothing; they take what a queue's Secret gives
 - `leftovers(identity)`: everything in IAM that mentions an identity's cloud name
 """
 

@@ -1,5 +1,6 @@
 """The way into moto for a provider's requests, where they are logged and can be refused."""
 
+import json
 import re
 import threading
 from contextlib import contextmanager
@@ -25,7 +26,7 @@ _caller = threading.local()
 
 @dataclass
 class Call:
-    """One request. `arguments` are as sent: a flat form, or for S3 the XML under `Body`."""
+    """One request. `arguments` are as sent: a flat form, SQS's JSON, or S3's XML under `Body`."""
 
     service: str
     operation: str
@@ -81,19 +82,28 @@ class Api:
 
 
 def forbidden(call, message):
+    if call.service == "sqs":
+        return 403, {}, json.dumps({"__type": "AccessDenied", "message": message})
     error = f"<Error><Code>AccessDenied</Code><Message>{escape(message)}</Message></Error>"
     return 403, {}, error if call.service == "s3" else f"<ErrorResponse>{error}</ErrorResponse>"
 
 
+def header(headers, name):
+    return headers[name].decode() if isinstance(headers[name], bytes) else headers[name]
+
+
 def signed_for(headers):
     """Return the region and the service in a request's signature."""
-    signature = headers["Authorization"]
-    return (signature.decode() if isinstance(signature, bytes) else signature).split("/")[2:4]
+    return header(headers, "Authorization").split("/")[2:4]
 
 
 def parse(request):
     url, (_, service) = urlsplit(request.url), signed_for(request.headers)
     body = request.body.decode(errors="replace") if isinstance(request.body, bytes) else request.body or ""
+    if service == "sqs":
+        sent, target = json.loads(body), header(request.headers, "X-Amz-Target")
+        name = sent.get("QueueName") or sent["QueueUrl"].rpartition("/")[2]
+        return Call(service, target.partition(".")[2], name, sent)
     if service != "s3":
         form = dict(parse_qsl(body, keep_blank_values=True))
         name = next((form[key] for key in NAMING if key in form), "")

@@ -11,7 +11,7 @@ import moto
 from botocore.config import Config
 from moto.backends import get_backend
 
-from tests.cluster.harness.provider.aws import elasticache, iam, rds, s3
+from tests.cluster.harness.provider.aws import elasticache, iam, rds, s3, sqs
 from tests.cluster.harness.provider.aws.api import Api
 from tests.cluster.harness.provider.aws.common import ACCOUNT, REGION, stored_objects, unless_missing
 from tests.cluster.harness.provider.cloud import Cloud, locked
@@ -21,7 +21,7 @@ from tests.cluster.harness.provider.service import Managed
 @contextmanager
 def account():
     """Give an account in which every boto3 call is answered by moto, inside this process."""
-    for service in ("s3", "rds", "elasticache"):  # Only now, because moto takes seconds to load them.
+    for service in ("s3", "rds", "elasticache", "sqs"):  # Only now, because moto takes seconds to load them.
         importlib.import_module(f"{__package__}.gaps.{service}")
     # Every cluster of a run shares moto's state, so one that ends must not reset it.
     core = {
@@ -41,7 +41,7 @@ class Aws(Cloud):
     name = "aws"
 
     def __init__(self):
-        super().__init__(iam, s3, rds, elasticache)
+        super().__init__(iam, s3, rds, elasticache, sqs)
         self.api = Api()
         self._session = boto3.Session("moto", "moto", region_name=REGION)
 
@@ -59,12 +59,16 @@ class Aws(Cloud):
     s3 = cached_property(lambda self: self.client("s3"))
     rds = cached_property(lambda self: self.client("rds"))
     elasticache = cached_property(lambda self: self.client("elasticache"))
+    sqs = cached_property(lambda self: self.client("sqs"))
 
     @locked
     def store(self, kind, name):
-        return {"BucketClaim": self._bucket, "CacheClaim": self._cache, "DatabaseClaim": self._database}[
-            kind
-        ](name)
+        return {
+            "BucketClaim": self._bucket,
+            "CacheClaim": self._cache,
+            "DatabaseClaim": self._database,
+            "QueueClaim": self._queue,
+        }[kind](name)
 
     def _bucket(self, name):
         managed = Managed(name, {"bucket": name})
@@ -85,6 +89,10 @@ class Aws(Cloud):
 
     def _database(self, name):
         return self.service(rds.Instance).read(Managed(name, {"identifier": name}))
+
+    def _queue(self, name):
+        found = unless_missing(self.sqs.get_queue_url, QueueName=name)
+        return found and self._read(sqs.Queue, found["QueueUrl"])
 
     @locked
     def passwords(self, kind, name):
@@ -124,6 +132,13 @@ class Aws(Cloud):
     @locked
     def delete_bucket(self, name):
         self.service(s3.Bucket).delete(Managed(name, {"forceDestroy": True}))
+
+    def send(self, url, text):
+        self.sqs.send_message(QueueUrl=url, MessageBody=text)
+
+    def receive(self, url):
+        answer = self.sqs.receive_message(QueueUrl=url, MaxNumberOfMessages=10, VisibilityTimeout=0)
+        return [message["Body"] for message in answer.get("Messages", [])]
 
     @locked
     def leftovers(self, identity):

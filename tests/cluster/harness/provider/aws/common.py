@@ -1,6 +1,7 @@
 """What the AWS services share."""
 
 import dataclasses
+import re
 
 from botocore.exceptions import ClientError
 from moto.backends import get_backend
@@ -31,7 +32,7 @@ def unless_missing(call, **arguments):
     try:
         return call(**arguments)
     except ClientError as error:
-        if any(word in error.response["Error"]["Code"] for word in ("NoSuch", "NotFound", "404")):
+        if re.search("NoSuch|NotFound|NonExistent|404", error.response["Error"]["Code"]):
             return None
         raise
 

@@ -1,22 +1,28 @@
 """The GCP project, and the questions that tests put to it."""
 
 from tests.cluster.harness.provider.cloud import Cloud, locked
-from tests.cluster.harness.provider.gcp import iam, stores
+from tests.cluster.harness.provider.gcp import iam, pubsub, stores
+from tests.cluster.harness.provider.gcp.common import PUBSUB_AGENT
 from tests.cluster.harness.provider.service import Managed
 
-STORES = {"BucketClaim": stores.Bucket, "CacheClaim": stores.Redis, "DatabaseClaim": stores.DatabaseInstance}
+STORES = {
+    "BucketClaim": stores.Bucket,
+    "CacheClaim": stores.Redis,
+    "DatabaseClaim": stores.DatabaseInstance,
+    "QueueClaim": pubsub.Subscription,
+}
 
 
 class Gcp(Cloud):
     name = "gcp"
 
     def __init__(self):
-        super().__init__(iam, stores)
+        super().__init__(iam, stores, pubsub)
         self.entries = set()  # Of every IAM policy.
         self.contents = {}  # Of every bucket.
 
     def has_account(self, email):
-        return email in self.service(iam.ServiceAccount).records
+        return email == PUBSUB_AGENT or email in self.service(iam.ServiceAccount).records
 
     @locked
     def store(self, kind, name):
@@ -49,6 +55,14 @@ class Gcp(Cloud):
     @locked
     def delete_bucket(self, name):
         self.service(stores.Bucket).delete(Managed(name, {"forceDestroy": True}))
+
+    @locked
+    def send(self, topic, text):
+        self.service(pubsub.Topic).publish(pubsub.path("topics", topic), text)
+
+    @locked
+    def receive(self, subscription):
+        return self.service(pubsub.Subscription).pull(pubsub.path("subscriptions", subscription))
 
     @locked
     def leftovers(self, identity):

@@ -6,6 +6,7 @@ from tests.cluster.harness.provider.service import CloudError, Service
 
 PROJECT = "shop-prod"
 PROJECT_NUMBER = 123456789012
+PUBSUB_AGENT = f"service-{PROJECT_NUMBER}@gcp-sa-pubsub.iam.gserviceaccount.com"
 
 _serials = itertools.count(1)
 
