@@ -6,7 +6,7 @@ from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 from hypothesis import strategies as st
 
 from function.server import wire
-from tests.world import CLOUDS, World, armed, bucket, cache, database, identity, use
+from tests.world import CLOUDS, World, armed, bucket, cache, database, identity, queue, use
 
 PASSWORD = "s3cret-pass-of-20-ch"
 
@@ -38,6 +38,7 @@ def life():
             armed(bucket(expireAfterDays=30)),
             cache(),
             database(passwordSecretRef=world.password(PASSWORD)),
+            queue(deadLetterAfter=5),
         ]
         world.up(*storage, identity(*map(use, storage), permissionSets=[{"name": "tracing"}]))
         world.cloud.failing[""] = "boom"
