@@ -13,7 +13,7 @@ from function.cli.repository.documents import loads
 from function.cli.yaml_text import dump
 from tests.cluster.harness.functions import SERVE
 from tests.cluster.harness.objects import load, ref
-from tests.cluster.harness.programs import Process, tool
+from tests.cluster.harness.programs import Process, source, tool
 from tests.cluster.packaging import examples
 from tests.providers.definitions import definition
 from tests.shared import ROOT
@@ -86,6 +86,7 @@ def validate(folder, text):
     xrds = load(ROOT / "package/configuration/definitions")
     schemas = [xrd for xrd in xrds if (API_VERSION, xrd["spec"]["names"]["kind"]) in types]
     schemas += [definition(*type_) for type_ in types if ".upbound.io/" in type_[0]]
+    schemas += load(source("crossplane-core") / "cluster/crds/protection.crossplane.io_usages.yaml")
     (folder / "schemas.yaml").write_text(dump(schemas, sort_keys=False))
     # It has no schemas for Kubernetes' own kinds, which the other tests give to a real API server.
     custom = [d.body for d in loads(text) if "." in d.api_version and d.kind != "Result"]
