@@ -12,7 +12,7 @@ demo: $(VENV)/.installed ## Take the example shop from nothing to Ready over gRP
 test: $(VENV)/.installed-test ## Run the quick tests: every rule and promise, on both clouds
 	$(PYTEST) --dist=loadfile -m 'not slow' $(ARGS)
 
-test-slow: $(VENV)/.installed-test ## Run the long searches and sweeps, and the tests that start programs
+test-slow: $(VENV)/.installed-test ## Run the long searches and sweeps, the twins, and the tests that start programs
 	$(PYTEST) --dist=worksteal -m slow $(ARGS)
 
 test-removals: $(VENV)/.installed-test ## Take the product's facts out one at a time; list those that no test misses

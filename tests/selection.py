@@ -35,7 +35,10 @@ def pytest_configure(config):
 
 
 def pytest_itemcollected(item):
-    if "builders" in getattr(item, "fixturenames", ()):
+    # A twin removes a guard to show that another test can fail, so it can reuse no earlier result.
+    if "builders" in getattr(item, "fixturenames", ()) or (
+        item.name.startswith("test_twin") and not item.path.is_relative_to(ROOT / "tests/cluster")
+    ):
         item.add_marker("slow")
 
 

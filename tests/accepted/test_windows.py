@@ -24,6 +24,7 @@ def minutes(window):
     return {(start + each) % 1440 for each in range((end - start) % 1440)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hour", range(24))
 def test_a_new_instances_windows_meet_botocores_constraints(hour):
     section = {"maintenanceWindow": {"day": "Monday", "hour": hour}}

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -36,6 +37,7 @@ def cloud_names(namespace, name, **data):
     return {e["kind"]: e["cloudName"] for e in inventories(namespace, name, **data) if e["kind"] in RULES}
 
 
+@pytest.mark.slow
 @SEEDED
 @given(labels, claim_names)
 @example("n" * 63, "c" * 63)
@@ -55,6 +57,7 @@ def test_every_name_is_valid_for_its_service_and_for_kubernetes(namespace, name)
         assert len(entry["name"]) <= 63 or entry["apiVersion"] == "v1"
 
 
+@pytest.mark.slow
 @settings(SEEDED, max_examples=5)
 @given(st.from_regex(r"[a-z]{1,20}", fullmatch=True))
 def test_claims_that_read_alike_once_joined_or_cut_short_share_no_name(word):

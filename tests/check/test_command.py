@@ -141,6 +141,7 @@ hooks = st.sampled_from([{}, {HOOK: "PreSync"}, {HOOK: "PostSync"}, {"helm.sh/ho
 options = st.sampled_from([{}, {OPTIONS: "Prune=true"}, {OPTIONS: "Prune=false,ServerSideApply=true"}])
 
 
+@pytest.mark.slow
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.tuples(waves, waves, waves, waves), hooks, options)
 def test_following_the_advice_always_ends_in_a_clean_tree(waves, hook, options):
@@ -178,6 +179,7 @@ SAMPLE = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(
     st.sampled_from([path for path in fields(SAMPLE) if len(path) > 1]),

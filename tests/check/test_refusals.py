@@ -33,6 +33,7 @@ def test_identities_that_differ_only_in_the_length_of_names_are_tried_apart():
     assert found(on("aws"), *documents) == ["error claim-invalid long"]
 
 
+@pytest.mark.slow
 def test_a_huge_environment_is_refused_once_with_or_without_claims():
     huge = on("aws", allowDestroy=[f"{number}/{'x' * 1000}" for number in range(300)])
     assert found(huge) == found(huge, bucket(), cache()) == ["error environment-invalid holdfast"]
@@ -148,6 +149,7 @@ def random_tree(seed):
     return [on(cloud, **data), *stores, identity(access=access, **sometimes(*sets))]
 
 
+@pytest.mark.slow
 def test_check_has_an_error_exactly_when_plan_refuses():
     verdicts = {}
     for seed in range(30):

@@ -13,6 +13,8 @@ from function.cli.sources import Source, Sources
 from function.kinds.registry import parse_claim
 from tests.shared import ROOT
 
+pytestmark = pytest.mark.slow
+
 ENVIRONMENTS = {"aws": "examples/shop/environment.yaml", "gcp": "examples/gcp/environment.yaml"}
 VERIFY = {"verify": {"image": "probe:1", "command": ["true"]}}
 

@@ -181,6 +181,7 @@ def test_a_folder_may_hold_other_files_and_a_template_of_a_claim_is_named(tmp_pa
         load([f"{folder}/loose.yaml"])
 
 
+@pytest.mark.slow
 def test_a_large_file_is_left_alone_unless_it_may_hold_a_claim(tmp_path):
     padding = " " * documents.MAX_FILE_BYTES
     folder = write(tmp_path, {"a.yaml": TEXT, "data.json": json.dumps({"kind": "table", "rows": padding})})

@@ -50,6 +50,7 @@ def test_wrong_usage_is_never_taken_for_lost_data(arguments, says):
     assert says in result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", [["--help"], ["--version"], ["check", "-h"]])
 def test_asking_for_help_passes(arguments):
     # In a process of its own: click keeps the help option that a command got when it was first run.
@@ -70,6 +71,7 @@ def test_a_fault_keeps_its_traceback_and_is_not_taken_for_a_refusal(monkeypatch,
     assert "\n::" not in result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", PRINTING)
 def test_a_full_disk_is_one_line(command):
     with open("/dev/full", "w") as full:  # noqa: PTH123
@@ -78,11 +80,13 @@ def test_a_full_disk_is_one_line(command):
     assert (ended.returncode, ended.stderr) == (74, "Error: cannot write output: No space left on device\n")
 
 
+@pytest.mark.slow
 def test_a_full_disk_has_its_status_when_the_message_cannot_be_written_either():
     with open("/dev/full", "w") as full:  # noqa: PTH123
         assert run([*HOLDFAST, "--help"], stdout=full, stderr=full).returncode == 74
 
 
+@pytest.mark.slow
 def test_a_failure_of_the_final_flush_outranks_the_commands_own_status():
     program = (
         "import sys; from function.main import cli; from function.cli.commands.ceiling import command\n"
@@ -95,6 +99,7 @@ def test_a_failure_of_the_final_flush_outranks_the_commands_own_status():
     assert (ended.returncode, ended.stderr) == (74, "Error: cannot write output: No space left on device\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unbuffered", ["", "1"])
 def test_output_that_is_cut_short_does_not_pass(tmp_path, unbuffered):
     with (tmp_path / "policy.json").open("w") as file:
@@ -108,6 +113,7 @@ def test_output_that_is_cut_short_does_not_pass(tmp_path, unbuffered):
     assert (ended.returncode, ended.stderr) == (74, "Error: cannot write output: File too large\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", PRINTING)
 def test_a_closed_pipe_ends_quietly(command):
     reader, writer = os.pipe()
@@ -118,6 +124,7 @@ def test_a_closed_pipe_ends_quietly(command):
     assert (ended.returncode, ended.stderr) == (128 + signal.SIGPIPE, "")
 
 
+@pytest.mark.slow
 def test_ctrl_c_is_not_taken_for_a_refusal():
     with subprocess.Popen(
         [*HOLDFAST, "check", "-"],
@@ -136,6 +143,7 @@ def test_ctrl_c_is_not_taken_for_a_refusal():
     assert (child.returncode, said) == (128 + signal.SIGINT, b"")
 
 
+@pytest.mark.slow
 def test_the_server_starts_without_the_offline_commands():
     ended = run([sys.executable, "-v", *HOLDFAST[1:], "serve", "--help"], stdout=subprocess.DEVNULL)
 

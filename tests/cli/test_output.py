@@ -33,6 +33,7 @@ def obeyed(output):
     ]
 
 
+@pytest.mark.slow
 def test_no_character_of_unicode_is_left_to_steer():
     shown = printable("".join(map(chr, range(0x110000))))
 
@@ -46,12 +47,14 @@ def test_ordinary_text_is_left_alone(text):
     assert printable(text) == text
 
 
+@pytest.mark.slow
 @given(TEXTS)
 def test_any_text_becomes_one_harmless_line_and_stays_so(text):
     assert obeyed(printable(text)) == []
     assert printable(printable(text)) == printable(text)
 
 
+@pytest.mark.slow
 @given(TEXTS)
 def test_json_and_yaml_are_harmless_and_keep_their_value(text):
     value = {text: [text]}

@@ -10,6 +10,8 @@ import pytest
 
 from tests.shared import ROOT
 
+pytestmark = pytest.mark.slow
+
 COUNT = "for item in progress.track([1, 2, 3], 'Counting [things]'): print(item)"
 PLAN = "from function.main import cli; cli(['plan', *sys.argv[1:]])"
 HIDE_CURSOR, SHOW_CURSOR, ERASE_LINE = "\x1b[?25l", "\x1b[?25h", "\x1b[2K"

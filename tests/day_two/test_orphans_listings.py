@@ -28,6 +28,7 @@ def test_listings_appended_to_one_file_are_all_read(encoding):
     assert listed(run("--cloud", "-", *CLAIMS, stdin=appended)) == LOST
 
 
+@pytest.mark.slow
 def test_a_hundred_thousand_resources_are_read_in_seconds(tmp_path):
     tags = {f"cost-allocation-{number}": "some-team-or-other" for number in range(6)}
     page = aws([aws_entry(f"arn:aws:s3:::other-{number}", tags) for number in range(1000)])

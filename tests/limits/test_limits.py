@@ -62,6 +62,7 @@ def test_the_most_tags_allowed_fit_in_the_fifty_of_aws():
     assert len(claim.asked("bucket")["tags"]) + added_by_the_provider == 50
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("count", "level"), [(20, "Read"), (10, "ReadWrite")])
 def test_twenty_grants_fit_in_a_role_whatever_the_names(count, level):
     targets = buckets(count)

@@ -19,6 +19,8 @@ from tests.machine.story import VERIFY, Story, beginning
 from tests.machine.watched import BrokenError
 from tests.world import database
 
+pytestmark = pytest.mark.slow
+
 _POLICIES, _ANNOUNCE = management_policies, report.announce
 
 
