@@ -11,6 +11,7 @@ from collections import Counter
 import pytest
 
 from tests.shared import CRDS, RELEASE, ROOT
+from tests.slow import slow_among
 
 # The markers of tests that have a make target of their own.
 SUITES = ("flux", "argocd", "packages", "slow")
@@ -34,16 +35,10 @@ def pytest_configure(config):
     config.stash[_LEFT_OUT] = Counter()
 
 
-def pytest_itemcollected(item):
-    # A twin removes a guard to show that another test can fail, so it can reuse no earlier result.
-    if "builders" in getattr(item, "fixturenames", ()) or (
-        item.name.startswith("test_twin") and not item.path.is_relative_to(ROOT / "tests/cluster")
-    ):
-        item.add_marker("slow")
-
-
 @pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(config, items):
+    for item in slow_among(items):
+        item.add_marker("slow")
     collected = list(items)
     yield
     left_out, absent, selected = config.stash[_LEFT_OUT], _absent(), set(items)

@@ -11,6 +11,8 @@ import yaml
 
 from tests.shared import ROOT
 
+pytestmark = pytest.mark.slow
+
 # How a file or an object names buckets, and how it must then name the made-up kind.
 COUNTERPARTS = {
     "BucketClaim": "LedgerClaim",
