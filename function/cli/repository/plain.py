@@ -36,9 +36,9 @@ def read(checkout: Checkout, path: Path) -> Built:
     except TemplateError as error:
         unseen = Unseen(address, f"line {error.line} is a template, not YAML", has_claims=shows_claims(text))
         # Changing a template matters only if it may hold a claim or say where some are.
-        return Built(unseen=[unseen.given(text)] if _is_worth_a_slot(text) else [], used={real})
+        return Built(unseen=[unseen.given(text)] if _matters(text) else [], used={real})
     except InputError as error:
-        if path.suffix.lower() == ".json" and text and not _is_worth_a_slot(text):
+        if path.suffix.lower() == ".json" and text and not _matters(text):
             return Built()
         failure = Unseen(address, error.message, failed=True, has_claims=names.GROUP in text)
         return Built(unseen=[failure], used={real})
@@ -58,10 +58,10 @@ def _text(checkout: Checkout, path: Path) -> str:
     # Without its NUL bytes, UTF-16 shows the same ASCII words as UTF-8.
     glance = data.replace(b"\0", b"").decode(errors="replace")
     large_json = path.suffix.lower() == ".json" and len(data) > _LARGE_JSON
-    if not MANIFEST.search(glance) or (large_json and not _is_worth_a_slot(glance)):
+    if not MANIFEST.search(glance) or (large_json and not _matters(glance)):
         return ""
     return decode(data, checkout.name(path))
 
 
-def _is_worth_a_slot(text: str) -> bool:
+def _matters(text: str) -> bool:
     return bool(re.search(_MATTERS, text))

@@ -94,7 +94,7 @@ def environment_refusal(config: Object, step_input: Object | None) -> str:
 
 def _encoded(body: Object) -> Observed:
     """The function measures an environment by its size on the wire, and caches it by its bytes."""
-    return wire.ObservedStruct(_encoded(body))
+    return wire.ObservedStruct(_struct(body))
 
 
 def _desired(outcome: Outcome) -> Desired:
@@ -116,10 +116,10 @@ def _warnings(outcome: Outcome) -> list[str]:
 class _Claim(Observed):
     def size(self, *path: str) -> int:
         """Count bytes as the server does, so that the same claims are over the limit."""
-        return _encoded(self.read(*path) or {}).ByteSize()
+        return _struct(self.read(*path) or {}).ByteSize()
 
 
-def _encoded(values: Object) -> Struct:
+def _struct(values: Object) -> Struct:
     struct = Struct()
     struct.update(values)
     return struct
