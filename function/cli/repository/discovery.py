@@ -16,7 +16,7 @@ from function.cli.repository.built import Built, Unseen
 from function.cli.repository.documents import Document, InputError
 from function.cli.repository.engines import Engine
 from function.cli.repository.gaps import Gap
-from function.cli.repository.starts import Form, Start
+from function.cli.repository.starts import Layout, Start
 from function.cli.repository.surroundings import Surroundings
 from function.cli.repository.units import DECLARERS, Manifest, Unit
 
@@ -113,7 +113,7 @@ class Discovery:
         """Return the one Application or Flux object beside a pipe: the pipe is taken as its build."""
         if not any(start.location.is_pipe for start in starts):
             return None
-        plain = (start for start in starts if start.form in (Form.GIVEN, Form.FILE, Form.COVERED))
+        plain = (start for start in starts if start.layout in (Layout.GIVEN, Layout.FILE, Layout.COVERED))
         found = [each for start in plain for each in self._built(start).documents if self._declares(each)]
         return found[0] if len(found) == 1 and found[0].group_kind != units.APPLICATION_SET else None
 
@@ -132,7 +132,7 @@ class Discovery:
         ]
 
     def _from_start(self, start: Start, pipe_declarer: Document | None) -> Found:
-        is_build = start.form in (Form.KUSTOMIZATION, Form.CHART)
+        is_build = start.layout in (Layout.KUSTOMIZATION, Layout.CHART)
         unit = Unit(
             start.route,
             build="/".join(start.route[1:]) or "." if is_build else "",
@@ -195,7 +195,7 @@ class Discovery:
 
 def _likely_includer(start: Start) -> tuple[object, ...]:
     """Order so that few starts are built only to turn out to be part of another."""
-    rank = {Form.COVERED: 3, Form.CHART: 2}.get(
-        start.form, int(not start.route[0] or start.form is Form.FILE)
+    rank = {Layout.COVERED: 3, Layout.CHART: 2}.get(
+        start.layout, int(not start.route[0] or start.layout is Layout.FILE)
     )
     return rank, "base" in start.route, len(start.route)

@@ -18,7 +18,7 @@ from function.cli.repository.units import APPLICATION, APPLICATION_SET, FLUX_KUS
 _VALUES = re.compile(r"(?:values[-._/](?P<after>[^/]+?)|(?P<before>[^/]+?)[-._]values)\.ya?ml")
 
 
-class Form(Enum):
+class Layout(Enum):
     # Standard input, or a file that is given by name.
     GIVEN = auto()
     FILE = auto()
@@ -54,7 +54,7 @@ class Location:
 
 @dataclass(frozen=True)
 class Start:
-    form: Form
+    layout: Layout
     location: Location
     path: Path
     route: Route
@@ -64,8 +64,8 @@ class Start:
     @property
     def key(self) -> tuple[object, ...]:
         """What it is called in any revision of the tree."""
-        is_file = self.form not in (Form.KUSTOMIZATION, Form.CHART)
-        return self.form, self.route, self.path.name if is_file else "", self.values and self.values.name
+        is_file = self.layout not in (Layout.KUSTOMIZATION, Layout.CHART)
+        return self.layout, self.route, self.path.name if is_file else "", self.values and self.values.name
 
     @cached_property
     def real(self) -> Path:
@@ -74,18 +74,18 @@ class Start:
     def read(self, tools: Tools, namespace: str) -> Built:
         checkout = self.location.checkout
         try:
-            match self.form:
-                case Form.GIVEN:
+            match self.layout:
+                case Layout.GIVEN:
                     return self._given()
-                case Form.FILE:
+                case Layout.FILE:
                     return plain.read(checkout, self.path)
-                case Form.COVERED:
+                case Layout.COVERED:
                     return self._covered()
-                case Form.KUSTOMIZATION:
+                case Layout.KUSTOMIZATION:
                     if kustomize.is_component(checkout, self.path):
                         return Built()
                     return _excused(kustomize.build(tools, checkout, self.path), has_variants=False)
-                case Form.CHART:
+                case Layout.CHART:
                     return self._chart(tools, namespace)
         except InputError as error:
             return Built(
@@ -142,7 +142,7 @@ def find(locations: Sequence[Location]) -> list[Start]:
     starts: dict[tuple[Path, Path | None], Start] = {}
     for location in locations:
         for form, path, values in _below(location):
-            folder = path if form in (Form.KUSTOMIZATION, Form.CHART) else path.parent
+            folder = path if form in (Layout.KUSTOMIZATION, Layout.CHART) else path.parent
             inner = () if location.is_pipe else folder.relative_to(location.folder).parts
             outer = () if location.is_pipe else location.folder.parts
             name = clusters.named_by((*outer[-1:], *inner)) or (clusters.named_by(outer) if several else "")
@@ -151,30 +151,30 @@ def find(locations: Sequence[Location]) -> list[Start]:
     return list(starts.values())
 
 
-def _below(location: Location) -> Iterator[tuple[Form, Path, Path | None]]:
+def _below(location: Location) -> Iterator[tuple[Layout, Path, Path | None]]:
     checkout = location.checkout
     if location.is_absent:
         return
     if location.is_pipe or (
         location.path != location.folder and location.path.name not in (*kustomize.FILES, helm.CHART)
     ):
-        yield Form.GIVEN, location.path, None
+        yield Layout.GIVEN, location.path, None
         return
     covered: set[Path] = set()
     for folder, folders, files in checkout.walk(location.folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         if helm.CHART in files:
             folders[:] = [name for name in folders if name not in ("templates", "charts", "crds")]
-            yield from ((Form.CHART, folder, each) for each in (None, *_values_files(checkout, folder)))
+            yield from ((Layout.CHART, folder, each) for each in (None, *_values_files(checkout, folder)))
         if set(files) & set(kustomize.FILES):
-            yield Form.KUSTOMIZATION, folder, None
+            yield Layout.KUSTOMIZATION, folder, None
         if set(files) & set(kustomize.FILES) or folder.parent in covered:
             covered.add(folder)
         for name in files:
             path = folder / name
             wanted = name.lower().endswith(plain.SUFFIXES) or (path.is_symlink() and path.is_dir())
             if wanted and not name.startswith(".") and name not in (*kustomize.FILES, helm.CHART):
-                yield Form.COVERED if folder in covered else Form.FILE, path, None
+                yield Layout.COVERED if folder in covered else Layout.FILE, path, None
 
 
 def _values_files(checkout: Checkout, chart: Path) -> list[Path]:
