@@ -59,11 +59,15 @@ def set_condition(body: Object, now: float, type_: str, status: bool | str, reas
     old = next((each for each in conditions if each["type"] == type_), None)
     if old is None:
         conditions.append({**new, "lastTransitionTime": clock.stamp(now)})
-        return
-    # Crossplane compares generations only if both conditions have one.
-    compared = ("status", "reason", "message", *({"observedGeneration"} & old.keys() & new.keys()))
-    if any(old.get(field) != new.get(field) for field in compared):
+    elif _differ(old, new):
         conditions[conditions.index(old)] = {**new, "lastTransitionTime": clock.stamp(now)}
+
+
+def _differ(old: Object, new: Object) -> bool:
+    """Compare conditions as Crossplane does: their generations count only if both have one."""
+    was, now = old.get("observedGeneration"), new.get("observedGeneration")
+    said = old.get("status"), old.get("reason"), old.get("message")
+    return said != (new["status"], new["reason"], new.get("message")) or bool(was and now and was != now)
 
 
 def mark(body: Object, now: float, type_: str, status: bool | str, reason: str, message: str = "") -> None:

@@ -71,14 +71,12 @@ class DirectCluster(Cluster):
             return crashed(bug)
 
     def _find(self, selector: Selector) -> list[Observed]:
-        wanted = fnv1.ResourceSelector(
-            api_version=selector.api_version, kind=selector.kind, namespace=selector.namespace
-        )
-        if selector.label:
-            wanted.match_labels.labels.update([selector.label])
-        else:
-            wanted.match_name = selector.name
-        return [self._environments.get(ref_of(body)) or Observed(body) for body in self.lookup(wanted)]
+        ref = Ref(selector.api_version, selector.kind, selector.namespace, selector.name)
+        if not selector.label:
+            return [self._environments.get(ref) or Observed(self.objects[ref])] if ref in self.objects else []
+        wanted = fnv1.ResourceSelector(api_version=ref.api_version, kind=ref.kind, namespace=ref.namespace)
+        wanted.match_labels.labels.update([selector.label])
+        return [Observed(body) for body in self.lookup(wanted)]
 
 
 def environment_refusal(config: Object, step_input: Object | None) -> str:
