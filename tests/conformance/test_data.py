@@ -277,7 +277,7 @@ def is_pinned(settled):
     """Make each store in turn look as if an earlier claim or environment had given it another value."""
     for key, part in managed(settled).items():
         facts = kind_of(part)
-        fixed = (*facts.immutable, facts.name_field) if facts.lifecycle == "data" else ()
+        fixed = (*facts.immutable, *facts.origin, facts.name_field) if facts.lifecycle == "data" else ()
         for path in (*facts.place, *fixed):
             if not dig(part["spec"]["forProvider"], path):
                 continue

@@ -4,7 +4,7 @@
 
 Running the tests once for each removal would take hours. So each test runs once, with all the removals that
 are still unnoticed. If it fails, halving the set finds those that make it fail alone. Two removals that
-cancel each other can therefore be listed wrongly as unnoticed, but none is wrongly counted as noticed.
+hide each other can therefore be listed wrongly as unnoticed, but none is wrongly counted as noticed.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import gc
 import multiprocessing
 import signal
 import sys
+from itertools import zip_longest
 
 import pytest
 from _pytest.runner import runtestprotocol
@@ -22,8 +23,8 @@ from tests.facts import mutants
 from tests.world import bucket
 
 # The tests that call the function in their own process, where they see a removal. The broadest come first.
-NEAR = [f"tests/{each}" for each in ("facts", "conformance", "rules", "keeping", "aws", "gcp", "observed")]
-NEAR += [f"tests/{each}" for each in ("day_two", "promises", "accepted")]
+NEAR = [f"tests/{each}" for each in ("facts", "conformance", "rules", "keeping", "aws", "gcp", "queue")]
+NEAR += [f"tests/{each}" for each in ("observed", "day_two", "promises", "accepted")]
 # A removal can make a test loop for ever.
 MOST_SECONDS = 300
 
@@ -36,7 +37,7 @@ def first_failure(tests, removals):
     def run():
         for removal in removals:
             removal.apply()
-        for test, following in zip(tests, [*tests[1:], None], strict=True):
+        for test, following in zip_longest(tests, tests[1:]):
             signal.alarm(MOST_SECONDS)
             if any(report.failed for report in runtestprotocol(test, log=False, nextitem=following)):
                 return
@@ -72,24 +73,32 @@ class Search:
         self.unnoticed = removals
 
     def pytest_runtestloop(self, session):
-        tests = session.items
         if session.testsfailed:
             raise session.Interrupted("some tests cannot be collected")
         warm_up()
         # Or each child's garbage collector would copy all of the parent's memory.
         gc.freeze()
-        while self.unnoticed and (failed := first_failure(tests, self.unnoticed)) is not None:
-            test, tests = tests[failed], tests[failed + 1 :]
+        tests = session.items
+        # One removal can hide another, as that of a guard hides any change to it. So the tests that ran
+        # while it was still in the set run again.
+        while tests and self.unnoticed:
+            tests = tests[: self.run_once(tests)]
+        return True
+
+    def run_once(self, tests):
+        """Return how many tests there are up to the last that noticed something."""
+        done = last = 0
+        while self.unnoticed and (failed := first_failure(tests[done:], self.unnoticed)) is not None:
+            test, done = tests[done + failed], done + failed + 1
             # Again by itself, since an earlier test may have left something in a cache.
             alone = first_failure([test], self.unnoticed) is not None
             noticed = noticed_by(test, self.unnoticed) if alone else []
-            print(f"{len(tests)} tests left", flush=True)
             if noticed and first_failure([test], []) is not None:
-                raise session.Interrupted(f"{test.nodeid} fails with nothing removed")
+                raise pytest.Session.Interrupted(f"{test.nodeid} fails with nothing removed")
             for removal in noticed:
                 print(f"noticed: {removal.name}, by {test.nodeid}", flush=True)
-            self.unnoticed = [each for each in self.unnoticed if each not in noticed]
-        return True
+                self.unnoticed, last = [each for each in self.unnoticed if each is not removal], done
+        return last
 
 
 def main():

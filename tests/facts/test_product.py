@@ -6,6 +6,7 @@ The conformance suite covers the others.
 import pytest
 
 from function.kinds.registry import REGISTRY
+from tests.conformance.test_data import is_pinned
 from tests.facts import FACTS, facts_of
 from tests.world import World, cache, database
 from tests.world.cloud import dig, put
@@ -46,21 +47,18 @@ def test_no_field_is_pinned_that_the_cloud_could_change(type_):
 
 
 @pytest.mark.parametrize(
-    ("cloud", "first", "second"),
+    ("cloud", "origin", "field"),
     [
-        ("aws", {"snapshot": "1"}, {"snapshot": "2"}),
-        ("aws", {"time": "2027-01-01T00:00:00Z"}, {"time": "2027-01-02T00:00:00Z"}),
-        ("gcp", {"time": "2027-01-01T00:00:00Z"}, {"time": "2027-01-02T00:00:00Z"}),
+        ("aws", {"snapshot": "1"}, "snapshotIdentifier"),
+        ("aws", {"time": "2027-01-01T00:00:00Z"}, "restoreToPointInTime"),
+        ("gcp", {"time": "2027-01-01T00:00:00Z"}, "clone"),
     ],
-    ids=["snapshotIdentifier", "restoreToPointInTime", "clone"],
 )
-def test_a_copy_is_not_asked_to_start_from_somewhere_else(cloud, first, second):
-    claim = World(cloud).up(database(), database("copy", restoreFrom={"storageName": "orders", **first}))
-    asked = claim.asked("database")
+def test_a_copy_is_never_asked_to_start_from_somewhere_else(cloud, origin, field):
+    claim = World(cloud).up(database(), database("copy", restoreFrom={"storageName": "orders", **origin}))
 
-    claim.edit(restoreFrom={"storageName": "orders", **second}).reconcile()
-
-    assert (claim.phase, claim.asked("database")) == ("Stalled", asked)
+    assert field in claim.asked("database")
+    is_pinned(claim)
 
 
 @pytest.mark.parametrize(
