@@ -37,6 +37,8 @@ class Notes(Lenient):
 
     # On a store.
     existed: bool = False
+    # See `Part.optional`.
+    optional: bool = False
     handed_out: bool = False
     # The project's number when the store was this claim's, where stores have global names.
     account: str = ""

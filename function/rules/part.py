@@ -41,6 +41,11 @@ class Part:
     serves: tuple[str, ...] = ()
     # It holds data, and must not be created.
     must_exist: bool = False
+    # It holds data, and is being added to a store that works without it. Until it has been found to be
+    # ours, its troubles take nothing away from that store, and it can be dropped again.
+    optional: bool = False
+    # It holds data that others may depend on too, so not even an armed claim destroys it.
+    spared: bool = False
     # The external name, if it is not the cloud name.
     external_name: str = ""
     # `initProvider`: fields that the provider leaves as the cloud has them.

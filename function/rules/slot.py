@@ -80,6 +80,13 @@ class Slot:
         return self.type.lifecycle is Lifecycle.STATELESS
 
     @property
+    def tentative(self) -> bool:
+        """Whether it is an optional part that has never been ours."""
+        optional = self.part.optional if self.part else bool(self.observed and self.observed.notes.optional)
+        existed = self.existed or bool(self.observed and self.observed.notes.existed)
+        return optional and not existed
+
+    @property
     def obsolete(self) -> bool:
         """Whether it is a grant to a role or account that has since been deleted and made again.
 

@@ -9,6 +9,7 @@ import pytest
 from function.api import names
 from function.claims import compose, naming
 from function.claims.context import Context
+from function.claims.stages import slots
 from function.rules.policies import Ownership
 from tests.conformance.subjects import (
     broken,
@@ -314,3 +315,30 @@ def test_a_store_that_nobody_uses_for_a_year_is_still_there(subject):
     claim.world.wait(366 * 86400)
 
     assert (claim.ready, claim.world.cloud.resources.keys()) == (True, before)
+
+
+def spares_the_rest(subject):
+    for key in stores(subject.settled()):
+        claim = subject.settled()
+        claim.world.up(armed(claim.manifest))
+        tags(claim, key)[names.TAG_OWNER_ID] = "somebody-else"
+        # Or the provider would put the tag back before the function has seen it.
+        claim.world.cloud.slow.add(key)
+        claim.settle().delete()
+        claim.world.settle()
+
+        assert [write for write in claim.world.cloud.writes if write[0] == "delete"] == [], "spared"
+
+
+@every_store
+def test_an_armed_claim_destroys_no_part_of_a_store_that_has_passed_to_somebody_else(subject):
+    spares_the_rest(subject)
+
+
+@newest_store
+def test_twin_judged_one_by_one_its_other_parts_go(subject, monkeypatch):
+    subject.settled()
+    monkeypatch.setattr(slots, "is_somebody_elses", lambda *_: False)
+
+    with broken("spared"):
+        spares_the_rest(subject)

@@ -150,3 +150,25 @@ def test_an_identity_without_queues_never_asks_for_pubsubs_types(gcp):
     asked = gcp.up(bucket(), identity(use(bucket()))).response().requirements.resources.values()
 
     assert not [each for each in asked if "pubsub" in each.api_version], "their provider may not be installed"
+
+
+def test_a_withdrawn_share_is_denied_though_the_dead_letter_queue_cannot_be_made(aws):
+    owner = aws.add(queue(shareWith=share("Read")))
+    aws.up(borrower("Read")).edit(annotations={names.PAUSED: "true"})
+    aws.cloud.failing["dead-letter"] = "create failed: AccessDenied"
+    owner.edit(deadLetterAfter=5).settle()
+
+    owner.edit(shareWith=None).settle()
+
+    statements = json.loads(owner.in_cloud("queue-policy")["policy"])["Statement"]
+    assert "DenyWithdrawnShares" in [each["Sid"] for each in statements]
+
+
+def test_a_held_sender_still_protects_the_queue_when_it_loses_the_right_to_receive(world):
+    owner = world.add(queue(shareWith=share("ReadWrite")))
+    world.up(borrower("ReadWrite")).edit(owner=None).settle()
+
+    owner.edit(shareWith=share("Write")).settle()
+
+    assert may(world, "send")
+    assert world.users(owner.ref)

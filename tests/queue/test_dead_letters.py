@@ -133,12 +133,16 @@ def test_no_message_goes_to_somebody_elses_queue_of_that_name(world):
     world.cloud.resources |= {
         at: each for at, each in theirs.cloud.resources.items() if each is other.in_cloud("dead-letter")
     }
-    world.add(identity(use(queue(), "Read")))
+    world.up(identity(use(queue(), "Read")))
+    secret = claim.secret
 
     claim.edit(deadLetterAfter=5).settle()
 
     assert (claim.reason, dead_lettering(claim)) == ("NotOwned", None)
-    assert f"{cloud_name(claim)}-dead" not in may(world, "receive")
+    assert (may(world, "receive"), claim.secret) == ({cloud_name(claim)}, secret), (
+        "the queue itself still works"
+    )
+    assert claim.edit(deadLetterAfter=None).settle().ready
 
 
 @pytest.mark.parametrize("ordered", [True, False])
@@ -151,3 +155,59 @@ def test_orphans_lists_the_queue_once_and_its_claim_finds_both(world, tmp_path, 
     assert listings.listed(listings.orphans(tmp_path, world)) == [name]
     [printed] = listings.printed_claims(listings.orphans(tmp_path, world, "-o", "yaml"))
     assert (world.up(printed).secret, world.cloud.writes) == (secret, [])
+
+
+@pytest.mark.parametrize("spec", [{"mustExist": True}, {"management": "Observe"}])
+def test_taking_back_a_dead_letter_queue_that_was_never_made_ends_the_stall(world, spec):
+    retire(world.up(queue()))
+    claim = world.up(queue(**spec)).edit(deadLetterAfter=5).settle()
+
+    claim.edit(deadLetterAfter=None).settle()
+    world.wait(GRACE)
+
+    assert claim.ready, claim.message
+
+
+def test_nor_does_one_stall_it_whose_creation_failed(world):
+    claim = world.up(queue())
+    world.cloud.failing["dead-letter"] = "create failed: AccessDenied"
+    claim.edit(deadLetterAfter=5).settle().edit(deadLetterAfter=None).settle()
+
+    world.cloud.failing.clear()
+    world.wait(GRACE)
+
+    assert claim.ready, claim.message
+
+
+@pytest.mark.parametrize("ephemeral", [False, True])
+def test_a_dead_letter_topic_that_is_still_without_its_subscription_goes_with_an_armed_claim(gcp, ephemeral):
+    gcp.configure(ephemeral=ephemeral)
+    claim = gcp.up(armed(queue())).edit(deadLetterAfter=5)
+    next(_ for _ in moments(gcp) if "dead-letter-topic" in claim.parts)
+    gcp.controllers()
+    claim.edit(deadLetterAfter=None).settle()
+    assert (claim.ready, claim.inventory["dead-letter-topic"]["onDelete"]) == (True, "Delete")
+
+    retire(claim)
+
+    assert gcp.cloud.kinds() == []
+
+
+def test_dead_letters_that_outlived_their_queue_are_named_by_orphans(world, tmp_path):
+    claim = world.up(queue(deadLetterAfter=5))
+    name, lost = cloud_name(claim), claim.part("queue")
+    retire(claim)
+    world.cloud.remove(lost)
+    world.up(queue())
+
+    assert f"{name}-dead" in listings.orphans(tmp_path, world).stderr
+
+
+def test_a_lost_one_is_made_again_once_its_record_is_removed(world):
+    claim = _lost_between_claims(world)
+    recorded = tags(claim)
+    retire(claim)
+
+    del recorded["holdfast-has-dead-letter"]
+
+    assert dead_lettering(world.up(queue(deadLetterAfter=5)))

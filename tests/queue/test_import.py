@@ -8,9 +8,10 @@ from function.api import names
 from tests.day_two.steps import GRACE, hand_over, tags
 from tests.facts import aws as aws_facts
 from tests.facts import gcp as gcp_facts
-from tests.promises.steps import asked_for
+from tests.promises.steps import asked_for, retire
 from tests.queue.steps import may
-from tests.world import identity, queue, use
+from tests.world import armed, identity, queue, use
+from tests.world.claims import KEY_ARN
 
 URL = "https://sqs.eu-west-1.amazonaws.com/111122223333/Orders.fifo"
 FROM_SNS = json.dumps({"Statement": [{"Effect": "Allow", "Principal": {"Service": "sns.amazonaws.com"}}]})
@@ -113,3 +114,23 @@ def test_nor_is_one_that_pushes(gcp):
     claim = hand_over(on_pubsub(gcp, pushConfig={"pushEndpoint": "https://example.com"}))
 
     assert (claim.reason, claim.keys("binding/")) == ("Unreachable", [])
+
+
+def test_a_queue_that_others_send_to_is_not_given_a_key_that_they_cannot_use(aws):
+    aws.configure(aws={"kmsKeyArn": KEY_ARN})
+    claim = on_sqs(aws, unmanaged=["policy"])
+    del claim.in_cloud("queue")["kmsMasterKeyId"]
+
+    claim.settle().edit(management="Full").settle()
+
+    assert (claim.ready, claim.in_cloud("queue").get("kmsMasterKeyId")) == (True, None)
+
+
+def test_an_armed_import_leaves_the_topic_to_its_other_subscriptions(gcp):
+    claim = hand_over(on_pubsub(gcp)).edit(management="Full")
+    gcp.up(armed(claim.manifest))
+    assert [claim.inventory[key]["onDelete"] for key in ("queue", "topic")] == ["Delete", "Retain"]
+
+    retire(claim)
+
+    assert gcp.cloud.kinds() == ["Topic"]

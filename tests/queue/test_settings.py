@@ -176,3 +176,11 @@ def test_the_url_is_at_the_endpoint_that_the_sdk_uses():
             data = environment(aws={"region": region})["data"]
 
             assert parse_environment(data).cloud.domain == partition["dnsSuffix"], region
+
+
+def test_its_own_subscription_is_not_ready_once_it_pushes(gcp):
+    claim = gcp.up(queue())
+
+    claim.in_cloud("queue")["pushConfig"] = {"pushEndpoint": "https://example.com"}
+
+    assert not (claim.settle().ready and claim.in_cloud("queue").get("pushConfig"))

@@ -49,7 +49,8 @@ def find_live(request: Request, memory: Memory, fetcher: Fetcher, types: Resourc
     }
     for key, entry in memory.inventory.items():
         gvk = (entry.api_version, entry.kind)
-        if key not in parts and entry.name and entry.state != COMPLETED and gvk in types:
+        # A store is looked for even if only a newer release knows its type: it may have to be disarmed.
+        if key not in parts and entry.name and entry.state != COMPLETED and (gvk in types or entry.owned):
             fetcher.ask_part(key, gvk, entry.name)
     unlinked = {
         key: found

@@ -15,16 +15,17 @@ from function.rules.slot import Slot
 def permit(slots: Sequence[Slot], context: Context[Any], *, armed: bool) -> dict[str, Permit]:
     """Give every slot its permit. A setting follows the least trusted of the claim's stores."""
     observing = context.observing or _has_unread_parts(slots, context)
+    # A store that has passed to somebody else needs its other parts, such as its topic or its users.
+    armed = armed and not any(slot.foreign for slot in slots)
     stores = {
         slot.key: _store_permit(slot, context, observing=observing, armed=armed and not observing)
         for slot in slots
         if slot.is_data and slot.wanted
     }
-    parent = max(
-        (store.ownership for store in stores.values()), key=lambda o: o.value, default=Ownership.OURS
-    )
+    essential = [stores[slot.key] for slot in slots if slot.key in stores and not slot.tentative]
+    parent = max((store.ownership for store in essential), key=lambda o: o.value, default=Ownership.OURS)
     # Without sight of the store and its record, nothing can tell whether a change has been confirmed.
-    blind = any(store.unread for store in stores.values())
+    blind = any(store.unread for store in essential)
     settings = {
         slot.key: Permit(
             ownership=parent,
@@ -73,6 +74,7 @@ def _store_permit(slot: Slot, context: Context[Any], *, observing: bool, armed: 
     ownership, observed = context.ownership(slot.key, slot.type), slot.observed
     may_create = not (context.must_exist or slot.existed or (slot.part and slot.part.must_exist))
     terminating = bool(observed and observed.deleted_at)
+    armed = armed and not (slot.part and slot.part.spared)
     if context.ephemeral:
         # From the first apply, since a preview may be deleted before it is ever ready.
         armed = armed and (ownership is Ownership.OURS or (ownership is Ownership.UNKNOWN and may_create))

@@ -44,7 +44,7 @@ def unrecorded(part: Part) -> list[str]:
 
 def _store_notes(slot: Slot, permit: Permit, context: Context[Any]) -> dict[str, Any]:
     ours = permit.ownership is Ownership.OURS
-    notes: dict[str, Any] = {"existed": slot.existed or ours}
+    notes: dict[str, Any] = {"existed": slot.existed or ours, "optional": slot.tentative and not ours}
     if ours and slot.observed and not permit.unread:
         notes |= {"turn": context.turn, "displaced_by": context.displaced_by}
         if slot.type.account_field:

@@ -108,7 +108,8 @@ def _all_ready(status: Mapping[str, Any], context: Context[Any]) -> str:
 
 def _published(rows: Sequence[Row], blueprint: Blueprint, context: Context[Any]) -> dict[str, Any]:
     """Publish no outputs for a store that is not ours, or identities would be granted it."""
-    if any(row.slot.permit.ownership is not Ownership.OURS for row in rows if row.slot.is_data):
+    stores = (row.slot for row in rows if row.slot.is_data and not row.slot.tentative)
+    if any(store.permit.ownership is not Ownership.OURS for store in stores):
         return {}
     outputs = context.memory.outputs if blueprint.outputs is None else dict(blueprint.outputs)
     return {
@@ -146,7 +147,7 @@ def _entry(row: Row, progress: Phase, context: Context[Any], *, destructive: boo
         "kind": slot.type.kind,
         "name": slot.name,
         "cloudName": slot.cloud_name,
-        "onDelete": on_delete(slot.type, destructive=destructive),
+        "onDelete": on_delete(slot.type, destructive=destructive and not (slot.part and slot.part.spared)),
         "state": _state(row, progress),
         "owned": owned,
         "existed": slot.existed and not owned,

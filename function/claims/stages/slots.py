@@ -18,8 +18,9 @@ from function.objects.observed import Observed
 from function.objects.paths import drop, mappings, text
 from function.resources.lifecycle import Lifecycle
 from function.resources.types import Form, ResourceType, ResourceTypes
+from function.rules.faults import provider_error
 from function.rules.part import Part, Pending
-from function.rules.policies import Ownership
+from function.rules.policies import Ownership, can_be_destroyed
 from function.rules.slot import Slot, Standing
 
 
@@ -54,6 +55,8 @@ def join(
     for slot in _left_over(slots.keys(), live, context.memory, context.types):
         slot.pending = next((each for each in keepers if slot.observed and slot.is_under(each.keeps)), None)
         slots[slot.key] = slot
+        if slot.tentative and slot.observed and _came_to_nothing(slot.type, slot.observed):
+            slot.type = slot.type.as_probe()
 
     _look_up(slots.values(), request.claim, fetcher)
     left_behind = _left_behind(blueprint.sweep, slots, request.claim, fetcher, context.types)
@@ -66,6 +69,7 @@ def join(
             slot.existed = _existed(slot, blueprint.binding, request.claim, context.memory)
             # Only a store that has just been created can have tags that the cloud has yet to show.
             slot.foreign |= slot.existed and context.ownership(slot.key, slot.type) is Ownership.UNTAGGED
+            slot.foreign &= not slot.tentative
     return sorted(filter(_is_worth_a_slot, slots.values()), key=lambda slot: slot.wave)
 
 
@@ -109,6 +113,13 @@ def _without_create_only(part: Part) -> Part:
     return replace(part, fields=fields, expect=expect)
 
 
+def _came_to_nothing(type_: ResourceType, observed: Observed) -> bool:
+    """Say whether an optional part that is no longer wanted can go. One still being created is waited for."""
+    return (observed.seen_in_cloud or bool(provider_error(observed))) and not can_be_destroyed(
+        type_, observed
+    )
+
+
 def _left_over(wanted: Iterable[str], live: Live, memory: Memory, types: ResourceTypes) -> Iterator[Slot]:
     for key in sorted((live.parts.keys() | memory.inventory.keys()).difference(wanted)):
         observed, entry = live.parts.get(key), memory.inventory.get(key)
@@ -116,7 +127,7 @@ def _left_over(wanted: Iterable[str], live: Live, memory: Memory, types: Resourc
         if observed:
             type_ = type_of(observed, types)
             slot = Slot(key, type_, wave, observed.name, entry, observed, unlinked=key in live.unlinked)
-            slot.foreign = is_somebody_elses(type_, observed)
+            slot.foreign = is_somebody_elses(type_, observed) and not slot.tentative
             yield slot
         elif entry and entry.name and entry.state != COMPLETED and (entry.api_version, entry.kind) in types:
             yield Slot(key, types[entry.api_version, entry.kind], wave, entry.name, entry, None)

@@ -129,10 +129,13 @@ def _caveats(holders: Holders) -> Iterator[str]:
 
 
 def _remains(resources: Sequence[Resource], holders: Holders) -> Iterator[str]:
-    """Name what has outlived its store."""
-    stores = {each.owner_id for each in resources if each.role is Listed.STORE}
+    """Name what has outlived its store, even if a new store has taken that one's place."""
+    stores = {each.owner_id: each for each in resources if each.role is Listed.STORE}
     for each in sorted(resources, key=lambda each: each.address):
-        if each.owner_id in stores or holders.of(each):
+        store, part = stores.get(each.owner_id), each.tags.get(names.TAG_PART)
+        if store and part and names.TAG_HAS + part not in store.tags:
+            yield f"{store.name} has no record of its {part} part, so no claim manages {each.address}"
+        if store or holders.of(each):
             continue
         whose = f"{each.kind} {each.namespace}/{each.storage_name}"
         yield f"{whose} has no store, but left a {each.role.name.lower()}: {each.address}"

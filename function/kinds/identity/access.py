@@ -71,13 +71,23 @@ def targets(
             yield entry.pending("it is not ready; see its status", Severity.WAITING, None, keep=False)
 
 
-def usage_of(target: Target, by: Part, context: Context[Any]) -> Part:
-    """Keep a target from being deleted while the grant `by` exists."""
+def usages_of(target: Target, grants: Sequence[Part], context: Context[Any]) -> list[Part]:
+    """Keep a target from being deleted while it is granted. The grant to write, if any, comes last.
+
+    That one gets a Usage of its own where it can outlast the others: a hold can revoke, but adds nothing.
+    """
     claim = target.claim
     namespace = "" if claim.namespace == context.claim.namespace else claim.namespace
     of = reference(names.API_VERSION, claim.kind, claim.name, namespace)
+    users = (
+        [grants[0], grants[-1]]
+        if target.rights == EVERY_RIGHT and "Write" in claim.access_levels
+        else grants[:1]
+    )
     # A replay would carry out a deletion that was refused months ago.
-    return usage(f"{target.prefix}usage/", of, reference_to(by, context), replay_deletion=False)
+    return [
+        usage(f"{target.prefix}usage/", of, reference_to(by, context), replay_deletion=False) for by in users
+    ]
 
 
 def held_by(

@@ -1,37 +1,44 @@
 """The dead-letter queue, on either cloud. It holds data, so once it has existed it stays with the claim."""
 
+from dataclasses import replace
 from typing import Any
 
 from function.api import names
 from function.claims.context import Context
 from function.clouds.common.target import Target
 from function.kinds.queue.claim import QueueClaim
+from function.rules.part import Part
 
 KEY = "dead-letter"
 _ON_RECORD = names.TAG_HAS + KEY
 
 
-def dead_letter_name(queue: str) -> str:
-    """Return the cloud name. No claim's own queue can have it, as theirs end in a hash."""
+def cloud_name(queue: str) -> str:
+    """Return its name. No claim's own queue can have that, as theirs end in a hash."""
     stem, dot, suffix = queue.partition(".")
     return f"{stem}-dead{dot}{suffix}"
 
 
-def has_dead_letters(claim: QueueClaim, context: Context[Any]) -> bool:
+def are_kept(claim: QueueClaim, context: Context[Any]) -> bool:
     """Say whether the claim asks for a dead-letter queue or has had one. An import's is not Holdfast's."""
-    return not context.imported and bool(claim.spec.dead_letter_after or dead_letter_facts(context))
+    return not context.imported and bool(claim.spec.dead_letter_after or record(context))
 
 
-def dead_letter_facts(context: Context[Any]) -> dict[str, str]:
-    """Return the record from which a later claim learns that there is a dead-letter queue."""
-    return {_ON_RECORD: "true"} if context.trusted(KEY) or must_exist(context) else {}
+def added(part: Part, context: Context[Any]) -> Part:
+    """Return one of its parts. Once it is on record, one that is not there is lost and is not made again."""
+    return replace(part, must_exist=must_exist(context), optional=not must_exist(context))
 
 
 def must_exist(context: Context[Any]) -> bool:
-    """Say whether a dead-letter queue that is not there has been lost, and must not come back empty."""
+    """Say whether the queue's record has it."""
     return _ON_RECORD in context.record.facts
 
 
+def record(context: Context[Any]) -> dict[str, str]:
+    """Return the fact from which a later claim learns of it."""
+    return {_ON_RECORD: "true"} if context.trusted(KEY) or must_exist(context) else {}
+
+
 def is_granted(target: Target) -> bool:
-    """Say whether a receiver also gets the dead-letter queue: only once its claim has found it to be ours."""
+    """Say whether a receiver also gets it: only once its claim has found it to be ours, and named it."""
     return not target.claim.spec.import_name and "deadLetterQueue" in target.outputs

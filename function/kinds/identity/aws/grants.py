@@ -13,7 +13,7 @@ from function.claims.context import Context
 from function.clouds.aws import keys
 from function.clouds.aws.iam import IAM, ROLE_POLICY, Statement, allow, policy
 from function.clouds.common.target import Target
-from function.kinds.identity.access import usage_of
+from function.kinds.identity.access import usages_of
 from function.kinds.identity.claim import IdentityClaim, PermissionSetRef
 from function.kinds.identity.permission_sets import Granted, offered_to, permission_sets, refused
 from function.kinds.stores import ON_AWS
@@ -42,7 +42,7 @@ def target_grants(target: Target, role: str, context: Context[Aws], *, optional:
                 grant, fields={"role": role, "policy": document}, expect={"policy": SameJson(document)}
             )
         grants.append(grant)
-    return [grants[0], usage_of(target, grants[0], context), *grants[1:]]
+    return [grants[0], *usages_of(target, grants, context), *grants[1:]]
 
 
 def key_grants(

@@ -15,7 +15,7 @@ from function.clouds.gcp.members import (
     member,
     member_type,
 )
-from function.kinds.identity.access import usage_of
+from function.kinds.identity.access import usages_of
 from function.kinds.identity.claim import IdentityClaim, PermissionSetRef
 from function.kinds.identity.permission_sets import offered_to, permission_sets, refused
 from function.kinds.identity.service_account import account_key
@@ -55,7 +55,7 @@ def target_grants(target: Target, account: Part, email: str, context: Context[Gc
     """Return the grants of one `access` entry, and the Usage that protects its store."""
     grants = [_once(each, context) for each in ON_GCP[target.claim.kind].grants(target, email, context)]
     # Where a store takes no grants, the account is what uses it.
-    return [*grants, usage_of(target, grants[0] if grants else account, context)]
+    return [*grants, *usages_of(target, grants or [account], context)]
 
 
 def set_grants(claim: IdentityClaim, email: str, cloud: Gcp) -> Iterator[Part | Pending]:

@@ -27,7 +27,7 @@ _PROVIDER = Service(
 def grants(target: Target, cloud: Aws) -> dict[str, list[Statement]]:
     """Return what a role needs to receive, dead letters included, and to send."""
     queue = arn(cloud, "sqs", target.cloud_name)
-    dead = [arn(cloud, "sqs", dead_letters.dead_letter_name(target.cloud_name))]
+    dead = [arn(cloud, "sqs", dead_letters.cloud_name(target.cloud_name))]
     received = [queue, *dead] if dead_letters.is_granted(target) else [queue]
     return {READ: [allow(ACTIONS[READ], received)], WRITE: [allow(ACTIONS[WRITE], [queue])]}
 

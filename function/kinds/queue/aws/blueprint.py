@@ -67,25 +67,29 @@ def describe(claim: QueueClaim, context: Context[Aws]) -> Blueprint:
     facts = {"queue": name, "region": cloud.region, "url": _url(name, cloud)}
     dead: list[Part] = []
     warnings: list[str] = []
-    if dead_letters.has_dead_letters(claim, context):
+    if dead_letters.are_kept(claim, context):
         dead_name, tags = (
-            dead_letters.dead_letter_name(name),
+            dead_letters.cloud_name(name),
             {**context.tags, names.TAG_PART: dead_letters.KEY},
         )
         # As long as SQS allows, because a message keeps its age when it is moved.
         part = _queue(dead_letters.KEY, dead_name, _MOST_DAYS, claim, context, tags)
-        dead = [replace(part, must_exist=dead_letters.must_exist(context))]
+        dead = [dead_letters.added(part, context)]
         queue, warnings = _with_redrive(queue, dead_name, claim, context)
-        facts |= {"deadLetterQueue": dead_name, "deadLetterUrl": _url(dead_name, cloud)}
+        if context.trusted(dead_letters.KEY):
+            facts |= {"deadLetterQueue": dead_name, "deadLetterUrl": _url(dead_name, cloud)}
     policies = [] if spec.unmanaged else [_policy(each, context) for each in (queue, *dead)]
-    in_use = [context.shown("queue", "kmsMasterKeyId"), None if context.observing else cloud.kms_key_arn]
+    in_use = [
+        context.shown("queue", "kmsMasterKeyId"),
+        None if context.observing else _new_key(claim, context),
+    ]
     keys = key_facts(context, in_use)
     return Blueprint(
         # The queue comes first, since its record says whether a dead-letter queue may be created.
         [_other_order(name, context), [queue], dead, policies, [binding(claim, context, "sqs", facts)]],
         outputs={**facts, "arn": arn(cloud, "sqs", name), **key_output(keys)},
         binding=claim.binding_name,
-        facts={**keys, **dead_letters.dead_letter_facts(context)},
+        facts={**keys, **dead_letters.record(context)},
         warnings=warnings,
     )
 
@@ -101,8 +105,7 @@ def _location(name: str, cloud: Aws) -> dict[str, Any]:
 def _queue(
     key: str, name: str, days: int, claim: QueueClaim, context: Context[Aws], tags: dict[str, str]
 ) -> Part:
-    # An imported queue keeps its key, unless the environment has one.
-    kms_key = context.cloud.kms_key_arn or (context.imported and context.in_force(key, "kmsMasterKeyId"))
+    kms_key = _new_key(claim, context) or (context.imported and context.in_force(key, "kmsMasterKeyId"))
     editable = {
         "messageRetentionSeconds": days * DAY,
         "visibilityTimeoutSeconds": claim.spec.visibility_timeout_seconds,
@@ -113,6 +116,11 @@ def _queue(
     return Part(
         key, QUEUE, fields, name, {**editable, "tagsAll": tags}, external_name=_url(name, context.cloud)
     )
+
+
+def _new_key(claim: QueueClaim, context: Context[Aws]) -> str | None:
+    """A queue that keeps its policy keeps its key too: those whom the policy lets send could not use ours."""
+    return None if claim.spec.unmanaged else context.cloud.kms_key_arn
 
 
 def _with_redrive(

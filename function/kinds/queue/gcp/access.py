@@ -29,7 +29,7 @@ def grants(target: Target, email: str, context: Context[Gcp]) -> list[Part]:
     name, who = target.cloud_name, {"project": context.cloud.project, "member": f"serviceAccount:{email}"}
     pulled = {"read/queue/": name} if READ in target.rights else {}
     if pulled and dead_letters.is_granted(target):
-        pulled["read/dead-letter/"] = dead_letters.dead_letter_name(name)
+        pulled["read/dead-letter/"] = dead_letters.cloud_name(name)
     parts = [
         member(target.prefix + key, SUBSCRIPTION_MEMBER, {**who, "subscription": each, "role": _PULL})
         for key, each in pulled.items()

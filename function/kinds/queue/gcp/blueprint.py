@@ -87,20 +87,23 @@ def describe(claim: QueueClaim, context: Context[Gcp]) -> Blueprint:
     queue = _subscription("queue", name, spec.retention_days, claim, context, tags)
     if context.imported:
         return _imported(queue, claim, context)
-    waves, facts = [[_topic("topic", name, context, tags)], [queue]], _facts(name, name, context)
-    if dead_letters.has_dead_letters(claim, context):
-        dead_name, tags = dead_letters.dead_letter_name(name), {**tags, names.TAG_PART: dead_letters.KEY}
-        dead = (
-            _topic(_DEAD_LETTER_TOPIC, dead_name, context, tags),
-            _subscription(dead_letters.KEY, dead_name, _MOST_DAYS, claim, context, tags),
-        )
-        waves[1] = [_forwarded(queue, dead_name, spec.dead_letter_after, context)]
-        waves += [[replace(part, must_exist=dead_letters.must_exist(context))] for part in dead]
-        waves.append(forwarding(name, dead_name, context))
+    facts, dead_name = _facts(name, name, context), dead_letters.cloud_name(name)
+    dead_tags = {**tags, names.TAG_PART: dead_letters.KEY}
+    later: list[list[Part]] = []
+    # A topic that was made before the field was taken back stays, or an armed claim would leave it behind.
+    if (kept := dead_letters.are_kept(claim, context)) or context.trusted(_DEAD_LETTER_TOPIC):
+        later.append([dead_letters.added(_topic(_DEAD_LETTER_TOPIC, dead_name, context, dead_tags), context)])
+    if kept:
+        dead = _subscription(dead_letters.KEY, dead_name, _MOST_DAYS, claim, context, dead_tags)
+        later += [[dead_letters.added(dead, context)], forwarding(name, dead_name, context)]
+        queue = _forwarded(queue, dead_name, spec.dead_letter_after, context)
+    if context.trusted(dead_letters.KEY):
         facts["deadLetterQueue"] = dead_name
-    waves.append([binding(claim, context, "pubsub", facts)])
-    record = dead_letters.dead_letter_facts(context) | ({ORDERED: "true"} if spec.ordered else {})
-    return Blueprint(waves, facts, claim.binding_name, record)
+    topic = _topic("topic", name, context, tags)
+    record = dead_letters.record(context) | ({ORDERED: "true"} if spec.ordered else {})
+    return Blueprint(
+        [[topic], [queue], *later, [_secret(claim, context, facts)]], facts, claim.binding_name, record
+    )
 
 
 def _facts(subscription: str, topic: str, context: Context[Gcp]) -> dict[str, str]:
@@ -110,6 +113,13 @@ def _facts(subscription: str, topic: str, context: Context[Gcp]) -> dict[str, st
         "topic": topic,
         "subscription": subscription,
     }
+
+
+def _secret(claim: QueueClaim, context: Context[Gcp], facts: dict[str, str]) -> Part | Pending:
+    if any(context.shown("queue", each) for each in _NOT_PULLED):
+        message = f"{facts['subscription']} pushes or exports its messages. Make it a pull subscription"
+        return unreachable(claim, message)
+    return binding(claim, context, "pubsub", facts)
 
 
 def _topic(key: str, name: str, context: Context[Gcp], tags: dict[str, str]) -> Part:
@@ -174,10 +184,7 @@ def _imported(queue: Part, claim: QueueClaim, context: Context[Gcp]) -> Blueprin
             Reason.INVALID_CLAIM, "spec.importName", f"the topic of {name} is in another project"
         )
     facts = _facts(name, topic, context)
-    secret: Part | Pending = binding(claim, context, "pubsub", facts)
-    if any(context.shown("queue", each) for each in _NOT_PULLED):
-        secret = unreachable(claim, f"{name} pushes or exports its messages, so no pod could pull them")
     queue = replace(queue, left_alone={"deadLetterPolicy": {}})
-    return Blueprint(
-        [[queue], [_topic("topic", topic, context, labels(context))], [secret]], facts, claim.binding_name
-    )
+    # It may have other subscriptions, which would get no more messages.
+    shared = replace(_topic("topic", topic, context, labels(context)), spared=True)
+    return Blueprint([[queue], [shared], [_secret(claim, context, facts)]], facts, claim.binding_name)
