@@ -284,6 +284,7 @@ def test_a_bucket_is_emptied_only_when_armed(world, is_armed):
     assert ("Bucket" in world.cloud.kinds()) is not is_armed
 
 
+@pytest.mark.slow
 def test_the_longest_names_give_valid_and_stable_cloud_names(world):
     """crossplane#1598"""
     name, namespace = "n" * 63, "s" * 63

@@ -72,6 +72,7 @@ def test_gcloud_storage_rsync_can_read_the_bucket_itself_within_the_ceiling(leve
     assert all(f'"{role}"' in grantor["condition"]["expression"] for role in roles)
 
 
+@pytest.mark.slow
 def test_every_action_in_a_grant_or_a_ceiling_exists():
     section = {"kmsKeyArn": KEY_ARN, "oidcIssuer": None, "podIdentityCluster": "prod"}
     stores, known = (bucket(), cache(), database(), queue(deadLetterAfter=5)), oracles.iam_actions()

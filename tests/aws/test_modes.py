@@ -71,6 +71,7 @@ class ValidatingWorld(World):
                 self.kinds.add((obj["apiVersion"], obj["kind"]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", MODES)
 def test_every_resource_and_status_is_valid_from_the_first_call_to_a_hold(mode):
     data, claims = MODES[mode]

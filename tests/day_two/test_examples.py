@@ -14,6 +14,8 @@ from tests.day_two.steps import can_write, cloud_name, grants, hand_over, legacy
 from tests.shared import ROOT
 from tests.world import bucket, database, environment
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = ROOT / "examples/day-two"
 
 

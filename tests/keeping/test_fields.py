@@ -94,6 +94,7 @@ def plain(cloud):
     return [{key: part for claim in each for key, part in claim.parts.items()} for each in (claims, imports)]
 
 
+@pytest.mark.slow
 def test_every_kind_of_store_and_setting_has_decisions():
     decided = {everything(cloud).types[key] for cloud, key in PARTS}
 
@@ -110,6 +111,7 @@ def test_every_field_of_the_crd_has_exactly_one_decision(cloud, key):
     assert sorted(DECISIONS[cloud][key].paths()) == fields_of(schema)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("cloud", "key"), PARTS)
 def test_the_fields_that_are_ever_sent_are_those_decided_on(cloud, key):
     decisions, sent = DECISIONS[cloud][key], everything(cloud).sent[key]
