@@ -22,7 +22,7 @@ from tests.conformance.subjects import (
     tags,
     with_contents,
 )
-from tests.rules.steps import with_permits
+from tests.rules.steps import with_permits, without_rule
 from tests.world import armed
 from tests.world.cloud import address, dig, kind_of, put
 
@@ -129,6 +129,32 @@ def test_twin_with_create_it_comes_back_empty(subject, monkeypatch):
 
     with broken("stays missing"):
         is_never_made_empty(claim.reconcile())
+
+
+def is_not_taken_for_the_original(subject):
+    """Providers accept Delete only with Create, so they do make an armed store again."""
+    claim = armed_but_for(subject, None)
+    key = subject.model.noun
+    claim.world.cloud.remove(claim.part(key))
+
+    claim.world.wait(1)
+
+    assert claim.in_cloud(key) is not None
+    assert claim.state == ("Stalled", "Missing"), "not the original"
+
+
+@every_store
+def test_an_armed_store_that_the_provider_has_made_again_is_never_ready(subject):
+    is_not_taken_for_the_original(subject)
+
+
+@newest_store
+def test_twin_without_a_look_at_when_it_was_created_it_is(subject, monkeypatch):
+    subject.settled()
+    without_rule(monkeypatch, "_original")
+
+    with broken("not the original"):
+        is_not_taken_for_the_original(subject)
 
 
 def is_left_to_its_owner(subject):

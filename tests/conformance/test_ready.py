@@ -9,8 +9,10 @@ from function.api import names
 from function.cli.simulation.cluster import ref_of
 from function.kinds.registry import REGISTRY
 from tests.conformance.subjects import STORES, broken, every_kind, every_store, managed, newest_store, stores
+from tests.conformance.test_access import granted
 from tests.facts import facts_of
 from tests.rules.steps import without_rule
+from tests.world import identity
 from tests.world.cloud import kind_of, put
 
 
@@ -96,6 +98,44 @@ def test_twin_without_its_rule_each_fault_leaves_the_claim_ready(subject, monkey
             for rule in rules:
                 without_rule(patch, rule)
             notices(claim, fault)
+
+
+# The faults that an object with no provider can have, by its kind.
+OTHERS = [
+    *(
+        (kind, fault)
+        for kind in ("Secret", "ServiceAccount")
+        for fault in ("being deleted", "of an earlier spec")
+    ),
+    *(("Usage", fault) for fault in ("being deleted", "paused", "not ready", "of an earlier spec")),
+]
+
+
+@pytest.mark.parametrize(("kind", "fault"), OTHERS)
+def test_a_claim_is_unready_while_its_secret_service_account_or_usage_is(kind, fault):
+    subject = STORES[0]
+    store, user = granted(subject, subject.model.access_levels[0])
+    claim = store if kind == "Secret" else user
+    key, part = next(
+        (key, part) for key, part in claim.parts.items() if part["kind"] == kind and key not in managed(claim)
+    )
+
+    assert (is_ready_with(claim, key, FAULTS[fault][0](part)), is_ready_with(claim, key, part)) == (
+        False,
+        True,
+    )
+
+
+def test_a_failed_verification_that_is_being_deleted_no_longer_stalls_its_identity(world):
+    world.configure(verify={"image": "example.org/verify:1", "command": ["verify"]})
+    world.jobs_succeed = False
+    claim = world.add(identity()).settle()
+    assert claim.state == ("Stalled", "VerificationFailed")
+
+    (job,) = (part for part in claim.parts.values() if part["kind"] == "Job")
+    job["metadata"]["deletionTimestamp"] = "2027-01-15T08:00:00Z"
+
+    assert claim.reconcile().state == ("Retrying", "StuckDeleting")
 
 
 def leaves(fields, prefix=""):
