@@ -78,16 +78,16 @@ class Search:
         warm_up()
         # Or each child's garbage collector would copy all of the parent's memory.
         gc.freeze()
-        tests = session.items
-        # One removal can hide another, as that of a guard hides any change to it. So the tests that ran
-        # while it was still in the set run again.
-        while tests and self.unnoticed:
-            tests = tests[: self.run_once(tests)]
+        # One removal can hide another, as that of a guard hides any change to it. So the tests run
+        # again until they notice no more.
+        earlier = None
+        while self.unnoticed != earlier:
+            earlier = self.unnoticed
+            self.run_once(session.items)
         return True
 
     def run_once(self, tests):
-        """Return how many tests there are up to the last that noticed something."""
-        done = last = 0
+        done = 0
         while self.unnoticed and (failed := first_failure(tests[done:], self.unnoticed)) is not None:
             test, done = tests[done + failed], done + failed + 1
             # Again by itself, since an earlier test may have left something in a cache.
@@ -97,8 +97,7 @@ class Search:
                 raise pytest.Session.Interrupted(f"{test.nodeid} fails with nothing removed")
             for removal in noticed:
                 print(f"noticed: {removal.name}, by {test.nodeid}", flush=True)
-                self.unnoticed, last = [each for each in self.unnoticed if each is not removal], done
-        return last
+            self.unnoticed = [each for each in self.unnoticed if each not in noticed]
 
 
 def main():
