@@ -15,7 +15,6 @@ class Blueprint:
     waves: Sequence[Sequence[Part | Pending]]
     # None while they cannot be known.
     outputs: Mapping[str, str] | None = None
-    binding: str = ""
     # Tags to add to the store's record.
     facts: Mapping[str, str] = field(default_factory=dict)
     # Types to search by label for parts that an earlier claim of this name left behind.

@@ -65,6 +65,11 @@ class Context(Generic[C]):
         return isinstance(self.claim, StorageClaim) and bool(self.claim.spec.import_name)
 
     @property
+    def binding_name(self) -> str:
+        """The name of the claim's Secret. Only a claim that holds data has one."""
+        return self.claim.binding_name if isinstance(self.claim, StorageClaim) else ""
+
+    @property
     def must_exist(self) -> bool:
         """Whether the claim may only find its store, never create it."""
         own = isinstance(self.claim, StorageClaim) and self.claim.spec.must_exist

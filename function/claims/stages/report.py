@@ -115,7 +115,7 @@ def _published(rows: Sequence[Row], blueprint: Blueprint, context: Context[Any])
     return {
         "origin": context.record.origin or context.memory.origin,
         "outputs": outputs,
-        "binding": {"name": blueprint.binding} if outputs and blueprint.binding else None,
+        "binding": {"name": context.binding_name} if outputs and context.binding_name else None,
     }
 
 

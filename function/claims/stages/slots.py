@@ -66,7 +66,7 @@ def join(
         if slot.part and slot.part.needs in slots and slots[slot.part.needs].standing is Standing.TAKEN:
             slot.part = slot.part.otherwise
         if slot.is_data and slot.wanted:
-            slot.existed = _existed(slot, blueprint.binding, request.claim, context.memory)
+            slot.existed = _existed(slot, context.binding_name, request.claim, context.memory)
             # Only a store that has just been created can have tags that the cloud has yet to show.
             slot.foreign |= slot.existed and context.ownership(slot.key, slot.type) is Ownership.UNTAGGED
             slot.foreign &= not slot.tentative

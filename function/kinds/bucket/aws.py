@@ -126,7 +126,6 @@ def describe(claim: BucketClaim, context: Context[Aws]) -> Blueprint:
             [binding(claim, context, "s3", facts)],
         ],
         outputs={**facts, "arn": bucket_arn, **key_output(keys)},
-        binding=claim.binding_name,
         facts=keys,
     )
 

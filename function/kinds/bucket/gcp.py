@@ -90,7 +90,6 @@ def describe(claim: BucketClaim, context: Context[Gcp]) -> Blueprint:
     return Blueprint(
         [[_bucket(claim, context, name)], [binding(claim, context, "gcs", facts)]],
         outputs={**facts, "url": f"gs://{name}"},
-        binding=claim.binding_name,
     )
 
 

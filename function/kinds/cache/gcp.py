@@ -72,7 +72,7 @@ def describe(claim: CacheClaim, context: Context[Gcp]) -> Blueprint:
     name = context.store_name(claim, NAME_LENGTH)
     instance = _instance(claim, context, name)
     secret, outputs = _connection(claim, context, name)
-    return Blueprint([[instance], [secret]], outputs, claim.binding_name)
+    return Blueprint([[instance], [secret]], outputs)
 
 
 def _instance(claim: CacheClaim, context: Context[Gcp], name: str) -> Part:

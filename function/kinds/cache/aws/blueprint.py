@@ -78,7 +78,7 @@ def describe(claim: CacheClaim, context: Context[Aws]) -> Blueprint:
         user = password.once_copied(_user(claim, context, name, password))
         waves = [[user, *password.parts], [_user_group(context, name)], [cache]]
     secret, outputs = _connection(claim, context, name, password)
-    return Blueprint([*waves, [secret]], outputs, claim.binding_name)
+    return Blueprint([*waves, [secret]], outputs)
 
 
 def _user(claim: CacheClaim, context: Context[Aws], name: str, password: Login) -> Part:

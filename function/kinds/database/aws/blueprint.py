@@ -51,7 +51,6 @@ def describe(claim: DatabaseClaim, context: Context[Aws]) -> Blueprint:
     return Blueprint(
         [first, [password.once_copied(store), *password.parts], [secret]],
         outputs and {**outputs, **key_output(keys)},
-        claim.binding_name,
         facts=keys,
         warnings=[
             *disk.warnings(store, context),

@@ -74,7 +74,7 @@ def describe(claim: DatabaseClaim, context: Context[Gcp]) -> Blueprint:
     instructs = isinstance(secret, Pending) and secret.severity is Severity.STALLED
     later = [[secret, *contents]] if instructs else [contents, [secret]]
     waves = [first, [password.once_copied(store) if password and cannot_log_in else store], *later]
-    return Blueprint(waves, outputs, claim.binding_name, facts)
+    return Blueprint(waves, outputs, facts)
 
 
 def inside(name: str, context: Context[Gcp]) -> dict[str, str]:

@@ -88,7 +88,6 @@ def describe(claim: QueueClaim, context: Context[Aws]) -> Blueprint:
         # The queue comes first, since its record says whether a dead-letter queue may be created.
         [_other_order(name, context), [queue], dead, policies, [binding(claim, context, "sqs", facts)]],
         outputs={**facts, "arn": arn(cloud, "sqs", name), **key_output(keys)},
-        binding=claim.binding_name,
         facts={**keys, **dead_letters.record(context)},
         warnings=warnings,
     )

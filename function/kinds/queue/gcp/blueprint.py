@@ -101,9 +101,7 @@ def describe(claim: QueueClaim, context: Context[Gcp]) -> Blueprint:
         facts["deadLetterQueue"] = dead_name
     topic = _topic("topic", name, context, tags)
     record = dead_letters.record(context) | ({ORDERED: "true"} if spec.ordered else {})
-    return Blueprint(
-        [[topic], [queue], *later, [_secret(claim, context, facts)]], facts, claim.binding_name, record
-    )
+    return Blueprint([[topic], [queue], *later, [_secret(claim, context, facts)]], facts, record)
 
 
 def _facts(subscription: str, topic: str, context: Context[Gcp]) -> dict[str, str]:
@@ -177,7 +175,7 @@ def _imported(queue: Part, claim: QueueClaim, context: Context[Gcp]) -> Blueprin
     name, path = queue.cloud_name, text(context.shown("queue", "topic"))
     if not path:
         unknown = Pending("topic", TOPIC, f"The topic is not known until subscription {name} has been read")
-        return Blueprint([[queue], [unknown], [unknown_binding(claim)]], None, claim.binding_name)
+        return Blueprint([[queue], [unknown], [unknown_binding(claim)]], None)
     topic = path.removeprefix(_topic_path("", context))
     if not re.fullmatch(TOPIC_NAME, topic):
         raise HoldError.of_field(
@@ -187,4 +185,4 @@ def _imported(queue: Part, claim: QueueClaim, context: Context[Gcp]) -> Blueprin
     queue = replace(queue, left_alone={"deadLetterPolicy": {}})
     # It may have other subscriptions, which would get no more messages.
     shared = replace(_topic("topic", topic, context, labels(context)), spared=True)
-    return Blueprint([[queue], [shared], [_secret(claim, context, facts)]], facts, claim.binding_name)
+    return Blueprint([[queue], [shared], [_secret(claim, context, facts)]], facts)
