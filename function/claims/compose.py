@@ -168,7 +168,7 @@ def _complete(slot: Slot, facts: Mapping[str, str], label: str, context: Context
 
 def _emit(row: Row, claim: Observed) -> Emitted:
     slot = row.slot
-    if row.action is Action.KEEP and (existing := slot.observed or slot.found):
+    if row.action is Action.KEEP and (existing := slot.existing):
         hands_off = slot.pending and slot.pending.hands_off
         rights = OBSERVE if hands_off else management_policies(slot.type, slot.permit)
         return Emitted(as_observed(slot.type, existing, claim, rights), row.verdict.ready)

@@ -10,7 +10,6 @@ from function.api import names
 from function.api.claims import Claim, SecretKeyRef, StorageClaim
 from function.api.cloud import Cloud
 from function.api.environment import Environment
-from function.api.reasons import Phase
 from function.claims import naming
 from function.claims.call.memory import Memory
 from function.claims.call.request import Selector
@@ -114,7 +113,7 @@ class Context(Generic[C]):
             return new_record(claim)
         handed_out = (
             store.notes.handed_out
-            or self.memory.phase in (Phase.READY, Phase.UPDATING)
+            or self.memory.was_up
             or any(key.startswith(names.BINDING_KEY) for key in self.observed)
         )
         return read_record(claim, self.types[store.gvk], store, handed_out=handed_out)

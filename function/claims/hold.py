@@ -78,7 +78,7 @@ def hold(
 
 def stand_by(claim: Observed, slots: Sequence[Slot], memory: Memory, model: type[Claim]) -> Outcome:
     """Ask Crossplane for required resources. It will call again, but the answer still drops no part."""
-    phase = Phase.UPDATING if memory.phase in (Phase.READY, Phase.UPDATING) else Phase.PROVISIONING
+    phase = Phase.UPDATING if memory.was_up else Phase.PROVISIONING
     message = "Waiting for Crossplane to fetch required resources"
     outcome = _kept(phase, phase.value, message, claim, slots, memory, {}, model)
     has_secret = any("data" in emitted.manifest for emitted in outcome.resources.values())

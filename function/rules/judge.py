@@ -69,7 +69,7 @@ def _examine(slot: Slot, situation: Situation) -> Verdict:
         )
         return _unless_displaced(readiness(case), slot.displaced, situation)
     if not slot.wanted:
-        return _outgoing(slot.observed or slot.found, situation)
+        return _outgoing(slot.existing, situation)
     if slot.found and slot.standing is Standing.TAKEN:
         holder = slot.found.controller
         whose = f"{holder.get('kind')} {holder.get('name')}" if holder else "somebody else"

@@ -104,15 +104,8 @@ def _without_error(case: Case) -> Verdict | None:
     error = provider_error(case.observed)
     if not error:
         return None
-    if is_missing(case.observed) and (case.type.lifecycle is Lifecycle.DATA or case.type.holds_data):
-        # The provider's own text names a different field on every retry.
-        return failing(Reason.MISSING, "is missing or unreadable in the cloud, and will not be created empty")
-    if is_missing(case.observed) and case.type.lifecycle is Lifecycle.PROBE:
-        return READY
-    if is_missing(case.observed) and case.permit.observing:
-        return replace(READY, would_change=("would be created",))
-    if is_missing(case.observed) and case.type.lifecycle is Lifecycle.SETTING:
-        return waiting("is being created")
+    if is_missing(case.observed) and (verdict := _missing(case)):
+        return verdict
     if needs_replacement(case.observed):
         # The error outlasts the value that caused it. Stalling at once would fail the sync that fixes it.
         value = refused_value(case.observed)
@@ -120,6 +113,17 @@ def _without_error(case: Case) -> Verdict | None:
         message = f"cannot be updated: {quotable(error, case.secrets)}"
         return (failing if withdrawn else stalled)(Reason.REPLACEMENT_REFUSED, message)
     return failing(Reason.PROVIDER_ERROR, f"failed: {quotable(error, case.secrets)}")
+
+
+def _missing(case: Case) -> Verdict | None:
+    if case.type.lifecycle is Lifecycle.DATA or case.type.holds_data:
+        # The provider's own text names a different field on every retry.
+        return failing(Reason.MISSING, "is missing or unreadable in the cloud, and will not be created empty")
+    if case.type.lifecycle is Lifecycle.PROBE:
+        return READY
+    if case.permit.observing:
+        return replace(READY, would_change=("would be created",))
+    return waiting("is being created") if case.type.lifecycle is Lifecycle.SETTING else None
 
 
 def _available(case: Case) -> Verdict | None:

@@ -70,6 +70,11 @@ class Slot:
         return bool(self.part or self.pending)
 
     @property
+    def existing(self) -> Observed | None:
+        """The object that has its name, whether or not Crossplane observes it."""
+        return self.observed or self.found
+
+    @property
     def is_data(self) -> bool:
         """Whether it holds or guards data."""
         return self.type.lifecycle is Lifecycle.DATA
@@ -122,7 +127,7 @@ class Slot:
 
     def refers(self, end: str, target: "Slot") -> bool:
         """Say whether this is a Usage with `target` as its `of` or its `by`."""
-        existing = self.observed or self.found
+        existing = self.existing
         if self.type.form is not Form.USAGE or not existing:
             return False
         referred = (existing.read("spec", end, "kind"), existing.read("spec", end, "resourceRef", "name"))

@@ -9,6 +9,7 @@ from crossplane.function import response
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 from google.protobuf.struct_pb2 import Struct, Value
 
+from function.api.reasons import Phase
 from function.claims.call.outcome import Outcome
 from function.claims.call.request import Request
 from function.objects.observed import Observed
@@ -118,7 +119,7 @@ def encode(outcome: Outcome, req: fnv1.RunFunctionRequest) -> fnv1.RunFunctionRe
     if outcome.status:
         composite.resource.get_or_create_struct("status").update(outcome.status)
     # Never set ready: other steps keep their say.
-    if outcome.phase != "Ready":
+    if outcome.phase is not Phase.READY:
         composite.ready = fnv1.READY_FALSE
     for condition in outcome.conditions:
         status = fnv1.STATUS_CONDITION_TRUE if condition.status else fnv1.STATUS_CONDITION_FALSE

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from pydantic import ValidationError
 
+from function.api.reasons import Phase
 from function.api.status import InventoryEntry
 from function.objects.observed import Observed
 from function.objects.paths import mapping, mappings, text
@@ -21,6 +22,11 @@ class Memory:
     on_delete: str = ""
     origin: str = ""
     observed_generation: int = 0
+
+    @property
+    def was_up(self) -> bool:
+        """Whether the claim was Ready, or being updated since it was."""
+        return self.phase in (Phase.READY, Phase.UPDATING)
 
     @property
     def displaced(self) -> bool:

@@ -39,10 +39,9 @@ def report(
     progress = _progress(rows, context)
     destructive = arming.armed or any(can_be_destroyed(row.slot.type, row.slot.observed) for row in rows)
     holds_data = isinstance(context.claim, StorageClaim)
+    would_change = [f"{row.slot.key}: {c}" for row in rows for c in row.verdict.would_change]
     optional = {
-        "wouldChange": [f"{row.slot.key}: {c}" for row in rows for c in row.verdict.would_change][
-            :_MAX_CHANGES
-        ],
+        "wouldChange": would_change[:_MAX_CHANGES],
         "pendingChanges": [f"{row.slot.key}: {c}" for row in rows for c in row.verdict.pending_changes],
         "ephemeral": context.ephemeral and holds_data,
         **_published(rows, blueprint, context),
@@ -79,11 +78,10 @@ def _events(rows: Sequence[Row], status: Mapping[str, Any], context: Context[Any
 
 def _progress(rows: Sequence[Row], context: Context[Any]) -> Phase:
     """Tell a first bring-up from an update, even after a spell of trouble has replaced the phase."""
-    before = context.memory.phase
-    if before in (Phase.RETRYING, Phase.STALLED):
+    if context.memory.phase in (Phase.RETRYING, Phase.STALLED):
         complete = all(row.slot.observed or row.slot.completed for row in rows if row.slot.wanted)
         return Phase.UPDATING if complete else Phase.PROVISIONING
-    return Phase.UPDATING if before in (Phase.READY, Phase.UPDATING) else Phase.PROVISIONING
+    return Phase.UPDATING if context.memory.was_up else Phase.PROVISIONING
 
 
 def _phase(severity: Severity, progress: Phase) -> Phase:
@@ -140,7 +138,7 @@ def _warnings(rows: Sequence[Row], arming: Arming, context: Context[Any]) -> lis
 
 def _entry(row: Row, progress: Phase, context: Context[Any], *, destructive: bool) -> dict[str, Any]:
     slot, verdict = row.slot, row.verdict
-    owned = slot.is_data and slot.wanted and row.slot.permit.ownership is Ownership.OURS
+    owned = slot.is_data and slot.wanted and slot.permit.ownership is Ownership.OURS
     entry = {
         "key": slot.key,
         "apiVersion": slot.type.api_version,

@@ -166,7 +166,7 @@ def _existed(slot: Slot, binding: str, claim: Observed, memory: Memory) -> bool:
     """Say whether a store has been there before. A backup tool restores objects without their status."""
     if slot.entry and (slot.entry.owned or slot.entry.existed):
         return True
-    if (existing := slot.observed or slot.found) and slot.standing in (None, Standing.RESTORED):
+    if (existing := slot.existing) and slot.standing in (None, Standing.RESTORED):
         return existing.notes.existed or existing.written
     # A claim's author can forge its references. So they can keep a store from being created, but never
     # show that it is the claim's.

@@ -48,28 +48,16 @@ def ownership(
     ephemeral: bool,
 ) -> Ownership:
     """Judge one `data` part."""
-    owner = _owner(type_, observed, entry, owner_id, ephemeral=ephemeral)
-    unfit = owner is Ownership.OURS and observed and type_.unfit and type_.unfit(observed)
-    return Ownership.UNFIT if unfit else owner
-
-
-def _owner(
-    type_: ResourceType,
-    observed: Observed | None,
-    entry: InventoryEntry | None,
-    owner_id: str,
-    *,
-    ephemeral: bool,
-) -> Ownership:
+    ours = Ownership.UNFIT if observed and type_.unfit and type_.unfit(observed) else Ownership.OURS
     if shown := shown_owner(type_, observed):
-        return Ownership.OURS if shown == owner_id else Ownership.FOREIGN
+        return ours if shown == owner_id else Ownership.FOREIGN
     if entry and entry.owned:
         # Forgetting would hand Create back, and a store that has vanished would return empty.
-        return Ownership.OURS
+        return ours
     if not observed or not observed.seen_in_cloud:
         return Ownership.UNKNOWN
     # A preview's name hashes its UID, so an untagged one is half created, and would otherwise leak.
-    return Ownership.OURS if ephemeral else Ownership.UNTAGGED
+    return ours if ephemeral else Ownership.UNTAGGED
 
 
 def objection(type_: ResourceType, store: Observed, found: Ownership, owner_id: str) -> Verdict | None:

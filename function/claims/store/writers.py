@@ -24,7 +24,9 @@ NO_TURN = 0
 
 def told_to_observe(management: object, import_name: object, environment: Environment | None) -> bool:
     """Say whether a claim with these fields, or its environment, asks for `management: Observe`."""
-    return "Observe" in (management or (import_name and "Observe"), environment and environment.management)
+    if environment and environment.management == "Observe":
+        return True
+    return management == "Observe" if management else bool(import_name)
 
 
 def own_turn(claim: StorageClaim, environment: Environment, stores: Stores, memory: Memory) -> Turn | None:
