@@ -7,7 +7,6 @@ from typing import Any
 import yaml
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from function.api.claims import StorageClaim
 from function.api.environment import Environment
 from function.kinds.registry import CLAIM_KINDS, CLOUDS, REGISTRY
 from package import admission, guards, providers, yaml_files
@@ -52,7 +51,7 @@ def catalogue() -> str:
         "claims": {
             kind: {
                 "plural": claim.plural,
-                "storage": issubclass(claim, StorageClaim),
+                "storage": kind in REGISTRY.stores,
                 "services": {
                     cloud: providers.services(each.resource_types)
                     for cloud, each in REGISTRY.kinds[kind].clouds.items()

@@ -2,8 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from function.api.claims import StorageClaim
-from function.kinds.registry import CLAIM_KINDS
+from function.kinds.registry import REGISTRY
 
 CLAIMS = 'namespace=~"$namespace", owner=~"$owner"'
 PARTS = 'namespace=~"$namespace", lifecycle!=""'
@@ -52,7 +51,7 @@ def _of(marker: str, series: str) -> str:
 
 
 STALLED = f'holdfast_claim_condition{{type="Stalled", {CLAIMS}}} == 1'
-STORAGE = ", ".join(f'kind!="{k}"' for k, claim in CLAIM_KINDS.items() if not issubclass(claim, StorageClaim))
+STORAGE = ", ".join(f'kind!="{kind}"' for kind in REGISTRY.kinds if kind not in REGISTRY.stores)
 ARMED = f'holdfast_claim_on_delete{{on_delete="Delete", {STORAGE}, {CLAIMS}}} == 1'
 CPU, MEMORY = "rate(process_cpu_seconds_total[$__rate_interval])", "process_resident_memory_bytes"
 IS_FUNCTION, IS_CROSSPLANE = "holdfast_build_info", "engine_controllers_started_total"

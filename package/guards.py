@@ -12,11 +12,7 @@ from package import providers, yaml_files
 
 PACKAGES = "pkg.crossplane.io/v1"
 # Annotations that stop Helm, Argo CD and Flux from deleting an object.
-KEEP = {
-    "helm.sh/resource-policy": "keep",
-    "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
-    "kustomize.toolkit.fluxcd.io/prune": "disabled",
-}
+KEEP = {"helm.sh/resource-policy": "keep", **manifests.PRUNE_GUARDS}
 _DELETES_CLAIMS = "Deleting it deletes Holdfast claims in every namespace, and the data of armed ones."
 _FREEZES_CLAIMS = "Without it Holdfast claims stay Ready while no edit takes effect, not even disarming."
 _STRANDS_PARTS = "Deleting it deletes its managed resources with no controller left to clean up after them."
@@ -32,7 +28,7 @@ def own() -> list[dict[str, Any]]:
             ("xrd", "apiextensions.crossplane.io/v2", "CompositeResourceDefinition"),
             ("crd", "apiextensions.k8s.io/v1", "CustomResourceDefinition"),
         ):
-            name = f"{claim.plural}.{names.GROUP}"
+            name = manifests.definition_name(claim.kind)
             found.append(_guard(f"{short}-{claim.plural}", *definition, name, _DELETES_CLAIMS))
     return [*found, _guard("function", PACKAGES, "Function", names.FUNCTION_NAME, _FREEZES_CLAIMS)]
 

@@ -4,12 +4,12 @@ import json
 from collections.abc import Collection, Iterator
 
 from function.api import names
-from function.api.claims import Spec, StorageClaim, StorageSpec
+from function.api.claims import Spec, StorageSpec
 from function.api.environment import Environment, Input
 from function.api.schema import RULES, UNCHANGED, Schema, structural
 from function.api.status import Status
 from function.kinds.manifests import claim_schema
-from function.kinds.registry import CLAIM_KINDS
+from function.kinds.registry import CLAIM_KINDS, REGISTRY
 from package.bindings import bindings
 
 _CLAIMS = """\
@@ -99,7 +99,7 @@ In a Composition of your own, a Holdfast step may carry the environment itself, 
 def claims() -> str:
     """Return docs/reference/claims.md."""
     common, storage = structural(Spec), structural(StorageSpec)
-    stores = [kind for kind, claim in CLAIM_KINDS.items() if issubclass(claim, StorageClaim)]
+    stores = list(REGISTRY.stores)
     sections = []
     for kind in [*stores, *(kind for kind in CLAIM_KINDS if kind not in stores)]:
         schema, inherited = claim_schema(kind), storage if kind in stores else common

@@ -66,7 +66,7 @@ _CLAIM_METRICS = [
 # A managed resource that no claim made is reported too, without a lifecycle.
 _PART_LABELS = _OBJECT | {
     "claim": ["metadata", "labels", "crossplane.io/composite"],
-    "lifecycle": ["metadata", "labels", f"{names.GROUP}/lifecycle"],
+    "lifecycle": ["metadata", "labels", names.LABEL_LIFECYCLE],
 }
 _PART_METRICS = [
     _metric(

@@ -19,7 +19,7 @@ _DEFINITION_WAVE = "-10"
 _COMPOSITION_WAVE = "-9"
 # Pruning a definition deletes every claim of its kind, whatever guards the claims carry. Pruning a
 # Composition leaves them unreconciled.
-_PRUNE_GUARDS = {
+PRUNE_GUARDS = {
     "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
     "kustomize.toolkit.fluxcd.io/prune": "disabled",
 }
@@ -53,7 +53,7 @@ def claim_schema(kind: str) -> Schema:
 
 def xrd(kind: str) -> Manifest:
     """Return the CompositeResourceDefinition of a claim kind."""
-    annotations = {_SYNC_WAVE: _DEFINITION_WAVE, **_PRUNE_GUARDS}
+    annotations = {_SYNC_WAVE: _DEFINITION_WAVE, **PRUNE_GUARDS}
     columns = [
         {"name": name, "type": "string", "jsonPath": path} | ({"priority": priority} if priority else {})
         for name, path, priority in _COLUMNS
@@ -61,7 +61,7 @@ def xrd(kind: str) -> Manifest:
     return {
         "apiVersion": "apiextensions.crossplane.io/v2",
         "kind": "CompositeResourceDefinition",
-        "metadata": {"name": _name(kind), "labels": dict(_IN_USE), "annotations": annotations},
+        "metadata": {"name": definition_name(kind), "labels": dict(_IN_USE), "annotations": annotations},
         "spec": {
             "scope": "Namespaced",
             "group": names.GROUP,
@@ -69,7 +69,7 @@ def xrd(kind: str) -> Manifest:
             # The CRD inherits the XRD's labels, but only these annotations.
             "metadata": {"annotations": dict(annotations)},
             # Otherwise a claim would pick at random once someone adds a Composition of their own.
-            "defaultCompositionRef": {"name": _name(kind)},
+            "defaultCompositionRef": {"name": definition_name(kind)},
             "versions": [
                 {
                     "name": names.VERSION,
@@ -100,7 +100,10 @@ def composition(kind: str) -> Manifest:
     return {
         "apiVersion": "apiextensions.crossplane.io/v1",
         "kind": "Composition",
-        "metadata": {"name": _name(kind), "annotations": {_SYNC_WAVE: _COMPOSITION_WAVE, **_PRUNE_GUARDS}},
+        "metadata": {
+            "name": definition_name(kind),
+            "annotations": {_SYNC_WAVE: _COMPOSITION_WAVE, **PRUNE_GUARDS},
+        },
         "spec": {
             "compositeTypeRef": {"apiVersion": names.API_VERSION, "kind": kind},
             "mode": "Pipeline",
@@ -153,5 +156,6 @@ def configuration() -> Manifest:
     }
 
 
-def _name(kind: str) -> str:
+def definition_name(kind: str) -> str:
+    """Return the name of a claim kind's XRD, which its CRD and its Composition have too."""
     return f"{CLAIM_KINDS[kind].plural}.{names.GROUP}"
