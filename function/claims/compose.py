@@ -170,7 +170,7 @@ def _emit(row: Row, claim: Observed) -> Emitted:
     slot = row.slot
     if row.action is Action.KEEP and (existing := slot.existing):
         hands_off = slot.pending and slot.pending.hands_off
-        rights = OBSERVE if hands_off else management_policies(slot.type, slot.permit)
-        return Emitted(as_observed(slot.type, existing, claim, rights), row.verdict.ready)
+        allowed = OBSERVE if hands_off else management_policies(slot.type, slot.permit)
+        return Emitted(as_observed(slot.type, existing, claim, allowed), row.verdict.ready)
     assert slot.rendered
     return Emitted(slot.rendered.manifest, row.verdict.ready)

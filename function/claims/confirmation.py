@@ -38,17 +38,17 @@ class Confirmation:
 def confirmations(found: Iterable[Change], claim: Claim) -> list[Confirmation]:
     """Return the annotations that these changes need, one for all that share it."""
     by_annotation: dict[str, list[Change]] = {}
-    for row, new in found:
-        by_annotation.setdefault(row.annotation, []).append((row, new))
+    for way, new in found:
+        by_annotation.setdefault(way.annotation, []).append((way, new))
     return [_confirmation(each, claim) for _, each in sorted(by_annotation.items())]
 
 
 def _confirmation(found: list[Change], claim: Claim) -> Confirmation:
-    row, level = min(found, key=operator.itemgetter(1))
-    if row is UPGRADE:
+    way, level = min(found, key=operator.itemgetter(1))
+    if way is UPGRADE:
         # As the claim spells it, since each cloud rounds it to a version of its own.
         level = getattr(claim.spec, "version", level)
-    value = digest(level, 8) if row is TAKEOVER else str(level)
+    value = digest(level, 8) if way is TAKEOVER else str(level)
     consequence = ", and ".join(sorted(each.consequence.format(new) for each, new in found))
     mark = digest(sorted((each.id, str(new)) for each, new in found), 6)
-    return Confirmation(row.annotation, row.reason, value, consequence, mark)
+    return Confirmation(way.annotation, way.reason, value, consequence, mark)

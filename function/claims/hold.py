@@ -60,8 +60,8 @@ def hold(
     model: type[Claim],
 ) -> Outcome:
     """Stall the claim."""
-    rights = {slot.key: _rights(slot, slots, consent, model) for slot in slots} if consent else {}
-    outcome = _kept(Phase.STALLED, error.reason.value, error.message, claim, slots, memory, rights, model)
+    allowed = {slot.key: _allowed(slot, slots, consent, model) for slot in slots} if consent else {}
+    outcome = _kept(Phase.STALLED, error.reason.value, error.message, claim, slots, memory, allowed, model)
     resources = dict(outcome.resources)
     for part in error.withdrawals:
         manifest = put(resources[part.key].manifest, "spec.forProvider", part.fields)
@@ -85,8 +85,8 @@ def stand_by(claim: Observed, slots: Sequence[Slot], memory: Memory, model: type
     return replace(outcome, provisional=True, repeatable=memory.phase == Phase.READY and not has_secret)
 
 
-def _rights(slot: Slot, slots: Sequence[Slot], consent: Consent, model: type[Claim]) -> Policies:
-    """Return the most that the provider may do. The spec is read unparsed: it can only take rights away."""
+def _allowed(slot: Slot, slots: Sequence[Slot], consent: Consent, model: type[Claim]) -> Policies:
+    """Return the most that the provider may do. The spec is read unparsed: it can only allow less."""
     claim, environment = consent.stored, consent.environment
     if slot.stateless or not issubclass(model, StorageClaim):
         return ALL
@@ -136,12 +136,12 @@ def _kept(
     claim: Observed,
     slots: Sequence[Slot],
     memory: Memory,
-    rights: Mapping[str, Policies],
+    allowed: Mapping[str, Policies],
     model: type[Claim],
 ) -> Outcome:
     resources = {
         slot.key: Emitted(
-            as_observed(slot.type, slot.observed, claim, rights.get(slot.key, ALL)), ready=False
+            as_observed(slot.type, slot.observed, claim, allowed.get(slot.key, ALL)), ready=False
         )
         for slot in slots
         if slot.observed and not must_go(slot.type.form, slot.observed)

@@ -74,18 +74,18 @@ Change = tuple[Irreversible, Any]
 
 def levels(found: Mapping[Irreversible, Any]) -> Levels:
     """Leave out the levels that a store does not have."""
-    return {row: level for row, level in found.items() if level != "" and isinstance(level, int | str)}
+    return {way: level for way, level in found.items() if level != "" and isinstance(level, int | str)}
 
 
 def shortest(expiries: Iterable[tuple[Irreversible, Any]]) -> Levels:
     """Return the levels of a bucket's rules. Where two expire the same thing, the shorter one acts."""
-    known = [(row, days) for row, days in expiries if isinstance(days, int) and days > 0]
+    known = [(way, days) for way, days in expiries if isinstance(days, int) and days > 0]
     return dict(sorted(known, key=lambda each: -each[1]))
 
 
 def changes(wanted: Levels, *in_force: Levels) -> Iterator[Change]:
     """Yield what goes further than every account of the store's present levels."""
-    for row, new in wanted.items():
-        known = [each[row] for each in in_force if row in each]
-        if all(row.happens(old, new) for old in known or [None]):
-            yield row, new
+    for way, new in wanted.items():
+        known = [each[way] for each in in_force if way in each]
+        if all(way.happens(old, new) for old in known or [None]):
+            yield way, new

@@ -120,7 +120,8 @@ class ResourceType:
     def as_setting(self) -> "ResourceType":
         """Return the type for a grant that belongs to a store and stays with it. Its role is its cloud name.
 
-        The provider saves the name that the cloud picks only with rights that no setting has, so it is given.
+        The provider saves a name that the cloud picks only with LateInitialize, which no setting has. So the
+        part must state its external name.
         """
         return replace(self, given_lifecycle=Lifecycle.SETTING, cloud_picks_name=False, name_field="role")
 

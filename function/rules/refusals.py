@@ -39,11 +39,11 @@ class Refusals:
         return None if applied else refused
 
 
-def read_refusals(claim: Observed, secrets: Iterable[str]) -> Refusals:
+def read_refusals(composite: Observed, secrets: Iterable[str]) -> Refusals:
     """Read the claim's `Synced` condition."""
-    synced = claim.condition("Synced")
+    synced = composite.condition("Synced")
     # An older generation's refusal would stall the very edit that fixes it.
-    if synced.get("status") != "False" or claim.is_stale(synced):
+    if synced.get("status") != "False" or composite.is_stale(synced):
         return Refusals()
     message = text(synced.get("message"))
     if aborted := _ABORTED.search(message):

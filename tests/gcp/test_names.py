@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from function.api import names
 from function.api.environment import parse_environment
 from function.cli.repository.claim_index import fresh_context
-from function.clouds.gcp.labels import labels, spelled
+from function.clouds.gcp.labels import as_label, labels
 from function.kinds.registry import REGISTRY, parse_claim
 from tests.world import bucket, cache, database, environment, identity, use
 
@@ -117,8 +117,8 @@ def test_every_tag_becomes_a_valid_label_and_none_overrides_one_with_more_author
 @seeded
 @given(claim_names)
 def test_a_claims_name_can_be_read_back_from_its_label(name):
-    assert spelled(name).replace("_", ".") == name
+    assert as_label(name).replace("_", ".") == name
 
 
 def test_owners_that_differ_only_outside_the_label_alphabet_stay_apart():
-    assert spelled("Платежи") != spelled("Продажи")
+    assert as_label("Платежи") != as_label("Продажи")

@@ -125,7 +125,7 @@ def holds_that_revoke_nothing(patch):
 
 
 def holds_that_keep_every_right(patch):
-    patch.setattr("function.claims.hold._rights", lambda *_: ALL)
+    patch.setattr("function.claims.hold._allowed", lambda *_: ALL)
 
 
 def shares_forgotten(patch):

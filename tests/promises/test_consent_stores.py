@@ -16,7 +16,7 @@ TYPO = {"bindingName": "Not A Name"}
 
 @pytest.fixture
 def unguarded(monkeypatch):
-    monkeypatch.setattr("function.claims.hold._rights", lambda *_: ALL)
+    monkeypatch.setattr("function.claims.hold._allowed", lambda *_: ALL)
 
 
 def held(world, manifest):

@@ -69,9 +69,9 @@ def _external_name(part: Part, observed: Observed | None) -> Any:
 
 
 def as_observed(
-    type_: ResourceType, observed: Observed, claim: Observed, rights: Policies = ALL
+    type_: ResourceType, observed: Observed, claim: Observed, allowed: Policies = ALL
 ) -> dict[str, Any]:
-    """Render an object as it is, except that a store is disarmed and the provider keeps at most `rights`."""
+    """Render an object as it is, except that a store is disarmed and only `allowed` policies stay."""
     manifest = {key: observed.read(key) for key in observed.keys() if key not in ("metadata", "status")}  # noqa: SIM118
     labels = _ours(mapping(observed.read("metadata", "labels")))
     annotations = _ours(observed.annotations)
@@ -82,14 +82,14 @@ def as_observed(
         spec = {k: v for k, v in mapping(manifest.get("spec")).items() if v or k != "initProvider"}
         policies = observed.policies
         if type_.lifecycle is Lifecycle.DATA and not (
-            "Delete" in rights and _is_armed_preview(observed, claim)
+            "Delete" in allowed and _is_armed_preview(observed, claim)
         ):
             annotations.pop(names.ARMED, None)
             policies = disarmed(observed)
             for path, guard in type_.guards.items():
                 spec = put(spec, f"forProvider.{path}", guard.safe)
         if type_.lifecycle is not Lifecycle.STATELESS:
-            spec["managementPolicies"] = [policy for policy in policies if policy in rights]
+            spec["managementPolicies"] = [policy for policy in policies if policy in allowed]
         manifest["spec"] = spec
     return {**manifest, "metadata": {"name": observed.name, "labels": labels, "annotations": annotations}}
 

@@ -16,7 +16,7 @@ from function.claims.kind import Adopting
 from function.cli.orphans.holders import Holders
 from function.cli.orphans.search import Orphan
 from function.cli.simulation.pipeline import Object
-from function.clouds.gcp.labels import spelled
+from function.clouds.gcp.labels import as_label
 from function.kinds.registry import CLAIM_KINDS, REGISTRY, parse_claim
 
 
@@ -102,10 +102,10 @@ def _claim(orphan: Orphan, name: str, *, imports: bool) -> Object:
 
 def _own_tags(orphan: Orphan) -> dict[str, str]:
     """Return the tags that a claim can have set."""
-    inherited = {spelled(key) for key in orphan.environment.tags} if orphan.environment else set()
+    inherited = {as_label(key) for key in orphan.environment.tags} if orphan.environment else set()
     tags: dict[str, str] = {}
     for key, value in sorted(orphan.store.tags.items()):
-        if spelled(key) not in inherited and not key.startswith("goog-"):
+        if as_label(key) not in inherited and not key.startswith("goog-"):
             with suppress(InvalidError):
                 tags = validate(Spec, {"owner": "-", "tags": {**tags, key: value}}).tags
     return tags

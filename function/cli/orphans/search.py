@@ -10,7 +10,7 @@ from function.claims import naming
 from function.claims.kind import Listed
 from function.cli.orphans.holders import Holder, Holders
 from function.cli.orphans.listing import Resource
-from function.clouds.gcp.labels import spelled
+from function.clouds.gcp.labels import as_label
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def _appears_in(store: Resource, environment: Environment) -> bool:
     cloud = environment.cloud
     return (
         cloud.provider == store.provider
-        and _environment_tag(store) == (spelled(environment.name) if environment.gcp else environment.name)
+        and _environment_tag(store) == (as_label(environment.name) if environment.gcp else environment.name)
         and store.account in ("", cloud.account)
         and store.region in ("", cloud.region)
     )

@@ -17,7 +17,7 @@ def aws(site: Site) -> Aws:
     return site.environment.aws
 
 
-def stores(site: Site, kind: str, service: str, *forms: str) -> list[str]:
+def store_arns(site: Site, kind: str, service: str, *forms: str) -> list[str]:
     """Return the ARNs that a claim kind's stores can have. Each form holds `{}` for the store's name."""
     patterns = [f"{names.STORAGE_PREFIX}-*", *sorted(site.imports.get(kind, []))]
     return [arn(aws(site), service, form.format(pattern)) for form in forms for pattern in patterns]

@@ -14,10 +14,10 @@ from function.rules.part import Part, Pending
 from function.rules.verdict import Severity
 
 
-def binding(claim: StorageClaim, context: Context[Any], type_: str, facts: Mapping[str, str]) -> Part:
-    """Describe the Secret. Empty facts are left out."""
-    values = {"type": type_, "provider": context.cloud.provider, **facts}
-    fields = {"type": f"servicebinding.io/{type_}", "data": secret_data(values)}
+def binding(claim: StorageClaim, context: Context[Any], type_: str, values: Mapping[str, str]) -> Part:
+    """Describe the Secret. Empty values are left out."""
+    data = secret_data({"type": type_, "provider": context.cloud.provider, **values})
+    fields = {"type": f"servicebinding.io/{type_}", "data": data}
     return Part(_key(claim), SECRET, fields, name=claim.binding_name)
 
 
@@ -39,22 +39,22 @@ def unreachable(claim: StorageClaim, instructions: str) -> Pending:
     )
 
 
-def published(claim: StorageClaim, context: Context[Any], store: str, detail: str, fact: str) -> str:
-    """Return a store's connection detail, or else the fact that the Secret has from it already.
+def published(claim: StorageClaim, context: Context[Any], store: str, detail: str, key: str) -> str:
+    """Return a store's connection detail, or else the copy that the Secret has under `key`.
 
     Crossplane has no details for a part that a replace has unlinked, nor while their own Secret is gone.
     """
-    return context.connection(store, detail) or context.stored(_key(claim), fact)
+    return context.connection(store, detail) or context.stored(_key(claim), key)
 
 
-def uri(scheme: str, facts: Mapping[str, str], query: str = "") -> str:
+def uri(scheme: str, values: Mapping[str, str], query: str = "") -> str:
     """Return a connection URI. A password stays a password, whatever characters it has."""
     username, password, database = (
-        quote(_raw(facts.get(k, "")), safe="") for k in ("username", "password", "database")
+        quote(_raw(values.get(k, "")), safe="") for k in ("username", "password", "database")
     )
     login = f"{username}:{password}@" if password else f"{username}@" if username else ""
     path = f"/{database}" if database else ""
-    return f"{scheme}://{login}{facts['host']}:{facts['port']}{path}{query}"
+    return f"{scheme}://{login}{values['host']}:{values['port']}{path}{query}"
 
 
 def _key(claim: StorageClaim) -> str:

@@ -25,11 +25,13 @@ def labels(context: Context[Any]) -> dict[str, str]:
     converted: dict[str, str] = {}
     for key in sorted(context.tags, key=rank):
         label = _key(key)
-        converted.setdefault(_marked(label, key) if label in converted else label, spelled(context.tags[key]))
+        converted.setdefault(
+            _marked(label, key) if label in converted else label, as_label(context.tags[key])
+        )
     return converted
 
 
-def spelled(text: str) -> str:
+def as_label(text: str) -> str:
     """Return text in the label alphabet. A claim's name can be read back: `_` was a dot."""
     # Never `-`, or the tag `holdfast.kind` would pass for one of Holdfast's own.
     label = re.sub(r"[^a-z0-9_-]", "_", text.lower())
@@ -48,7 +50,7 @@ def with_capitals(label: str) -> str:
 
 def _key(key: str) -> str:
     # A key starts with a letter, and Google and the provider write keys that start with `goog`.
-    return spelled(key if re.match(r"(?!goog)[a-z]", key.lower()) else f"tag_{key}")
+    return as_label(key if re.match(r"(?!goog)[a-z]", key.lower()) else f"tag_{key}")
 
 
 def _marked(label: str, original: str) -> str:

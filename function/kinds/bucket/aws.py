@@ -9,7 +9,7 @@ from function.api.rights import READ, WRITE
 from function.claims.blueprint import Blueprint
 from function.claims.context import Context
 from function.claims.kind import Listed
-from function.clouds.aws.ceiling import Service, aws, statement, stores
+from function.clouds.aws.ceiling import Service, aws, statement, store_arns
 from function.clouds.aws.iam import TAGS, Statement, allow, arn, policy
 from function.clouds.aws.keys import key_facts, key_output
 from function.clouds.aws.policies import denials, tls_only
@@ -33,11 +33,11 @@ def _expiries(read: Reader) -> Levels:
     """Read the expiries in force. A rule that spares some objects or versions is not one."""
     blocks = ((EXPIRY, "expiration", "days"), (OLD_VERSIONS, "noncurrentVersionExpiration", "noncurrentDays"))
     return shortest(
-        (row, each.get(field))
+        (way, each.get(field))
         for rule in mappings(read("rule"))
         if rule.get("status") == "Enabled" and not rule.get("prefix")
         if not any(any(narrowing.values()) for narrowing in mappings(rule.get("filter")))
-        for row, block, field in blocks
+        for way, block, field in blocks
         for each in mappings(rule.get(block))
         if not each.get("newerNoncurrentVersions")
     )
@@ -118,14 +118,14 @@ def describe(claim: BucketClaim, context: Context[Aws]) -> Blueprint:
         ),
         setting("lifecycle", {"rule": _lifecycle_rules(claim)}),
     ]
-    facts, keys = {"bucket": name, "region": cloud.region}, key_facts(context, _keys_in_use(claim, context))
+    values, keys = {"bucket": name, "region": cloud.region}, key_facts(context, _keys_in_use(claim, context))
     return Blueprint(
         [
             [store],
             [part for part in settings if part.key not in claim.spec.unmanaged],
-            [binding(claim, context, "s3", facts)],
+            [binding(claim, context, "s3", values)],
         ],
-        outputs={**facts, "arn": bucket_arn, **key_output(keys)},
+        outputs={**values, "arn": bucket_arn, **key_output(keys)},
         facts=keys,
     )
 
@@ -175,13 +175,13 @@ def _grants(target: Target, cloud: Aws) -> dict[str, list[Statement]]:
 
 
 def _boundary(site: Site) -> Iterator[Statement]:
-    buckets, ours = stores(site, BucketClaim.kind, "s3", "{}", "{}/*"), aws(site).account_id
+    buckets, ours = store_arns(site, BucketClaim.kind, "s3", "{}", "{}/*"), aws(site).account_id
     actions = _ALL_ACTIONS[READ] + _ALL_ACTIONS[WRITE]
     yield statement("Allow", actions, buckets, StringEquals={"aws:ResourceAccount": ours})
 
 
 def _provider(site: Site) -> Iterator[Statement]:
-    buckets, objects = (stores(site, BucketClaim.kind, "s3", form) for form in ("{}", "{}/*"))
+    buckets, objects = (store_arns(site, BucketClaim.kind, "s3", form) for form in ("{}", "{}/*"))
     return _PROVIDER.statements(site, buckets + objects, buckets)
 
 

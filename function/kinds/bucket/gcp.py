@@ -41,7 +41,7 @@ def _expiries(read: Reader) -> Levels:
         limits = {name: value for name, value in limits.items() if not name.endswith("IfZero")}
         if mapping(rule.get("action")).get("type") == "Delete" and len(limits) == 1:
             [(name, days)] = limits.items()
-            found += [(row, days) for row in _EXPIRES.get((name, state), ())]
+            found += [(way, days) for way in _EXPIRES.get((name, state), ())]
     return shortest(found)
 
 
@@ -86,10 +86,10 @@ def describe(claim: BucketClaim, context: Context[Gcp]) -> Blueprint:
     name = context.store_name(claim, NAME_LENGTH)
     # An imported bucket may be anywhere, or in several regions.
     region = text(context.shown("bucket", "location")).lower() or context.cloud.region
-    facts = {"bucket": name, "region": region}
+    values = {"bucket": name, "region": region}
     return Blueprint(
-        [[_bucket(claim, context, name)], [binding(claim, context, "gcs", facts)]],
-        outputs={**facts, "url": f"gs://{name}"},
+        [[_bucket(claim, context, name)], [binding(claim, context, "gcs", values)]],
+        outputs={**values, "url": f"gs://{name}"},
     )
 
 

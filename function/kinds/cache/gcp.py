@@ -132,18 +132,18 @@ def _connection(
     if imported and theirs and not SameNetwork(network(context)).holds(theirs):
         advice = f"An instance cannot move, so import it in an environment whose gcp.network is {theirs}"
         return unreachable(claim, f"{name} is not in network {network(context)}. {advice}"), None
-    facts = {"host": host, "port": str(port)}
-    outputs = {"instance": name, "region": context.cloud.region, **facts}
+    values = {"host": host, "port": str(port)}
+    outputs = {"instance": name, "region": context.cloud.region, **values}
     if not imported or context.shown("cache", "authEnabled"):
-        facts["password"] = published(claim, context, "cache", _AUTH_STRING, "password")
+        values["password"] = published(claim, context, "cache", _AUTH_STRING, "password")
     if not imported or context.shown("cache", "transitEncryptionMode") == "SERVER_AUTHENTICATION":
         # All of them: while Google rotates the authority, the server may use either.
         authorities = mappings(context.shown("cache", "serverCaCerts"))
-        facts["ca.crt"] = "".join(f"{text(each.get('cert')).strip()}\n" for each in authorities)
-    if not all(facts.values()):
+        values["ca.crt"] = "".join(f"{text(each.get('cert')).strip()}\n" for each in authorities)
+    if not all(values.values()):
         return unknown_binding(claim), outputs
-    scheme = "rediss" if "ca.crt" in facts else "redis"
-    return binding(claim, context, "redis", {**facts, "uri": uri(scheme, facts)}), outputs
+    scheme = "rediss" if "ca.crt" in values else "redis"
+    return binding(claim, context, "redis", {**values, "uri": uri(scheme, values)}), outputs
 
 
 def _made_up(cache: Simulated) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from function.rules.slot import Slot
 
 # Says whether a permission set, as the environment now has it, gives a namespace all that a grant does.
 Covers = Callable[[Any, str, PermissionSetRef, Observed], bool]
-_STORE_KINDS = {kind.model.noun: kind.model for kind in STORES.values()}
+_MODELS_BY_NOUN = {kind.model.noun: kind.model for kind in STORES.values()}
 
 
 class Answer(IntEnum):
@@ -58,7 +58,7 @@ def _answer(slot: Slot, consent: Consent, covers: Mapping[str, Covers]) -> Answe
 
 def _access(key: AccessKey, consent: Consent) -> Answer:
     # A kind that only a newer release knows cannot be asked, and a rollback must revoke nothing.
-    if not (model := _STORE_KINDS.get(key.noun)):
+    if not (model := _MODELS_BY_NOUN.get(key.noun)):
         return Answer.YES
     ours = consent.stored.namespace
     namespace = key.namespace or ours

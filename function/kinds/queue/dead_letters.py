@@ -19,7 +19,7 @@ def cloud_name(queue: str) -> str:
     return f"{stem}-dead{dot}{suffix}"
 
 
-def are_kept(claim: QueueClaim, context: Context[Any]) -> bool:
+def is_wanted(claim: QueueClaim, context: Context[Any]) -> bool:
     """Say whether the claim asks for a dead-letter queue or has had one. An import's is not Holdfast's."""
     return not context.imported and bool(claim.spec.dead_letter_after or record(context))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from function.api.aws import Aws
 from function.api.rights import READ
-from function.clouds.aws.ceiling import Service, aws, on_behalf, statement, stores
+from function.clouds.aws.ceiling import Service, aws, on_behalf, statement, store_arns
 from function.clouds.aws.iam import Statement, allow, arn
 from function.clouds.common.site import Site
 from function.clouds.common.target import Target
@@ -46,4 +46,4 @@ def provider(site: Site) -> Iterator[Statement]:
 
 
 def _caches(site: Site, *forms: str) -> list[str]:
-    return stores(site, CacheClaim.kind, "elasticache", *forms)
+    return store_arns(site, CacheClaim.kind, "elasticache", *forms)

@@ -157,12 +157,12 @@ def _connection(
     if not ref and context.observing and context.shown("user", "authenticationMode.type") == "password":
         advice = "Put it in a Secret, and name that in spec.passwordSecretRef"
         return unreachable(claim, f"{name} logs in with a password. {advice}"), None
-    facts = {"host": host, "port": str(port), **({"username": name} if own_user else {})}
-    outputs = {"instance": name, "region": context.cloud.region, **facts}
+    values = {"host": host, "port": str(port), **({"username": name} if own_user else {})}
+    outputs = {"instance": name, "region": context.cloud.region, **values}
     if ref:
-        facts["password"] = password.password
-        if not facts["password"]:
+        values["password"] = password.password
+        if not values["password"]:
             return unknown_binding(claim), outputs
     return binding(
-        claim, context, "redis", {**facts, "uri": uri("rediss" if tls else "redis", facts)}
+        claim, context, "redis", {**values, "uri": uri("rediss" if tls else "redis", values)}
     ), outputs

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from function.api.aws import Aws
 from function.api.rights import READ
-from function.clouds.aws.ceiling import Service, aws, on_behalf, statement, stores
+from function.clouds.aws.ceiling import Service, aws, on_behalf, statement, store_arns
 from function.clouds.aws.iam import Statement, allow, arn
 from function.clouds.common.site import Site
 from function.clouds.common.target import Target
@@ -38,7 +38,7 @@ def grants(target: Target, cloud: Aws) -> dict[str, list[Statement]]:
 def boundary(site: Site) -> Iterator[Statement]:
     """Yield those grants, widened to every database."""
     if aws(site).database:
-        instances = stores(site, DatabaseClaim.kind, "rds", "db:{}")
+        instances = store_arns(site, DatabaseClaim.kind, "rds", "db:{}")
         yield statement("Allow", _DESCRIBE, instances)
         yield statement("Allow", _READ_SECRET, _secrets(site), StringLike={_OF_INSTANCE: instances})
 
@@ -50,7 +50,7 @@ def provider(site: Site) -> Iterator[Statement]:
         return
     # A write is authorised against every resource that it names, the groups included.
     groups = [arn(cloud, "rds", name) for name in (f"subgrp:{cloud.database.subnet_group}", "pg:*", "og:*")]
-    own = stores(site, DatabaseClaim.kind, "rds", "db:{}", "snapshot:{}-*", "snapshot:rds:{}-*")
+    own = store_arns(site, DatabaseClaim.kind, "rds", "db:{}", "snapshot:{}-*", "snapshot:rds:{}-*")
     # The provider finds an instance by filtering the list of all.
     yield from _PROVIDER.statements(site, own + groups, [arn(cloud, "rds", "db:*")])
     yield from on_behalf(site, "rds", "secretsmanager")

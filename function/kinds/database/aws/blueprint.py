@@ -97,17 +97,17 @@ def _connection(
 ) -> tuple[Part | Pending, dict[str, str] | None]:
     """Return the Secret and the outputs."""
     paths = {"host": "address", "port": "port", "database": "dbName", "username": "username"}
-    facts = {fact: str(value) for fact, path in paths.items() if (value := context.shown("database", path))}
-    if not {"host", "port"} <= facts.keys():
+    values = {key: str(value) for key, path in paths.items() if (value := context.shown("database", path))}
+    if not {"host", "port"} <= values.keys():
         return unknown_binding(claim), None
     # RDS shows only the database that it made with the instance. An import may have others.
-    if (named := claim.spec.database_name) not in (_DEFAULT_DATABASE, facts.get("database")):
+    if (named := claim.spec.database_name) not in (_DEFAULT_DATABASE, values.get("database")):
         if not context.imported:
             advice = (
-                f"Create the claim again with spec.databaseName: {facts.get('database', _DEFAULT_DATABASE)}"
+                f"Create the claim again with spec.databaseName: {values.get('database', _DEFAULT_DATABASE)}"
             )
             return unreachable(claim, f'{name} was not made with a database "{named}". {advice}'), None
-        facts["database"] = named
+        values["database"] = named
     if claim.spec.password_secret_ref:
         if not password.password:
             return unknown_binding(claim), None
@@ -122,8 +122,8 @@ def _connection(
             return unreachable(claim, f"{name} has no RDS-managed secret. {advice}"), None
         if not managed:
             return unknown_binding(claim), None
-        facts["secretArn"] = text(managed[0].get("secretArn"))
-    outputs = {"instance": name, "region": context.cloud.region, **facts}
-    facts |= secrets
+        values["secretArn"] = text(managed[0].get("secretArn"))
+    outputs = {"instance": name, "region": context.cloud.region, **values}
+    values |= secrets
     type_, query = ("postgresql", "?sslmode=require") if claim.spec.engine == "postgres" else ("mysql", "")
-    return binding(claim, context, type_, {**facts, "uri": uri(type_, facts, query)}), outputs
+    return binding(claim, context, type_, {**values, "uri": uri(type_, values, query)}), outputs

@@ -157,25 +157,25 @@ def _connection(
     if context.observing and (obstacle := _obstacle(claim, context, name)):
         return unreachable(claim, obstacle), None
     type_, port, query = _ENGINES[claim.spec.engine]
-    facts = {
+    values = {
         "host": text(context.shown("database", "privateIpAddress")),
         "port": port,
         "database": claim.spec.database_name,
         "connectionName": text(context.shown("database", "connectionName")),
     }
     # An identity would add its user to an instance that a restore is about to overwrite.
-    if not all(facts.values()) or "sql-database" not in context.observed:
+    if not all(values.values()) or "sql-database" not in context.observed:
         return unknown_binding(claim), None
     ref = claim.spec.password_secret_ref
     if ref:
-        facts["username"] = USERNAME
-    outputs = {"instance": name, "region": context.cloud.region, **facts}
-    facts["ca.crt"] = published(claim, context, "database", AUTHORITY, "ca.crt")
+        values["username"] = USERNAME
+    outputs = {"instance": name, "region": context.cloud.region, **values}
+    values["ca.crt"] = published(claim, context, "database", AUTHORITY, "ca.crt")
     if ref:
-        facts["password"] = password.password
-    if not all(facts.values()):
+        values["password"] = password.password
+    if not all(values.values()):
         return unknown_binding(claim), outputs
-    return binding(claim, context, type_, {**facts, "uri": uri(type_, facts, query)}), outputs
+    return binding(claim, context, type_, {**values, "uri": uri(type_, values, query)}), outputs
 
 
 def _without_database(claim: DatabaseClaim, name: str) -> Pending:

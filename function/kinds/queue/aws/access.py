@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from function.api.aws import Aws
 from function.api.rights import READ, WRITE
-from function.clouds.aws.ceiling import Service, statement, stores
+from function.clouds.aws.ceiling import Service, statement, store_arns
 from function.clouds.aws.iam import Statement, allow, arn
 from function.clouds.common.site import Site
 from function.clouds.common.target import Target
@@ -43,4 +43,4 @@ def provider(site: Site) -> Iterator[Statement]:
 
 
 def _queues(site: Site) -> list[str]:
-    return stores(site, QueueClaim.kind, "sqs", "{}")
+    return store_arns(site, QueueClaim.kind, "sqs", "{}")

@@ -64,10 +64,10 @@ def describe(claim: QueueClaim, context: Context[Aws]) -> Blueprint:
         order = "is ordered" if name.endswith(FIFO) else f"is not ordered, or its name would end in {FIFO}"
         raise HoldError.of_field(Reason.INVALID_CLAIM, "spec.ordered", f"does not fit {name}, which {order}")
     queue = _queue("queue", name, spec.retention_days, claim, context, context.tags)
-    facts = {"queue": name, "region": cloud.region, "url": _url(name, cloud)}
+    values = {"queue": name, "region": cloud.region, "url": _url(name, cloud)}
     dead: list[Part] = []
     warnings: list[str] = []
-    if dead_letters.are_kept(claim, context):
+    if dead_letters.is_wanted(claim, context):
         dead_name, tags = (
             dead_letters.cloud_name(name),
             {**context.tags, names.TAG_PART: dead_letters.KEY},
@@ -77,7 +77,7 @@ def describe(claim: QueueClaim, context: Context[Aws]) -> Blueprint:
         dead = [dead_letters.added(part, context)]
         queue, warnings = _with_redrive(queue, dead_name, claim, context)
         if context.trusted(dead_letters.KEY):
-            facts |= {"deadLetterQueue": dead_name, "deadLetterUrl": _url(dead_name, cloud)}
+            values |= {"deadLetterQueue": dead_name, "deadLetterUrl": _url(dead_name, cloud)}
     policies = [] if spec.unmanaged else [_policy(each, context) for each in (queue, *dead)]
     in_use = [
         context.shown("queue", "kmsMasterKeyId"),
@@ -86,8 +86,8 @@ def describe(claim: QueueClaim, context: Context[Aws]) -> Blueprint:
     keys = key_facts(context, in_use)
     return Blueprint(
         # The queue comes first, since its record says whether a dead-letter queue may be created.
-        [_other_order(name, context), [queue], dead, policies, [binding(claim, context, "sqs", facts)]],
-        outputs={**facts, "arn": arn(cloud, "sqs", name), **key_output(keys)},
+        [_other_order(name, context), [queue], dead, policies, [binding(claim, context, "sqs", values)]],
+        outputs={**values, "arn": arn(cloud, "sqs", name), **key_output(keys)},
         facts={**keys, **dead_letters.record(context)},
         warnings=warnings,
     )

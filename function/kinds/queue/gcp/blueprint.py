@@ -87,24 +87,24 @@ def describe(claim: QueueClaim, context: Context[Gcp]) -> Blueprint:
     queue = _subscription("queue", name, spec.retention_days, claim, context, tags)
     if context.imported:
         return _imported(queue, claim, context)
-    facts, dead_name = _facts(name, name, context), dead_letters.cloud_name(name)
+    values, dead_name = _values(name, name, context), dead_letters.cloud_name(name)
     dead_tags = {**tags, names.TAG_PART: dead_letters.KEY}
     later: list[list[Part]] = []
     # A topic that was made before the field was taken back stays, or an armed claim would leave it behind.
-    if (kept := dead_letters.are_kept(claim, context)) or context.trusted(_DEAD_LETTER_TOPIC):
+    if (wanted := dead_letters.is_wanted(claim, context)) or context.trusted(_DEAD_LETTER_TOPIC):
         later.append([dead_letters.added(_topic(_DEAD_LETTER_TOPIC, dead_name, context, dead_tags), context)])
-    if kept:
+    if wanted:
         dead = _subscription(dead_letters.KEY, dead_name, _MOST_DAYS, claim, context, dead_tags)
         later += [[dead_letters.added(dead, context)], forwarding(name, dead_name, context)]
         queue = _forwarded(queue, dead_name, spec.dead_letter_after, context)
     if context.trusted(dead_letters.KEY):
-        facts["deadLetterQueue"] = dead_name
+        values["deadLetterQueue"] = dead_name
     topic = _topic("topic", name, context, tags)
     record = dead_letters.record(context) | ({ORDERED: "true"} if spec.ordered else {})
-    return Blueprint([[topic], [queue], *later, [_secret(claim, context, facts)]], facts, record)
+    return Blueprint([[topic], [queue], *later, [_secret(claim, context, values)]], values, record)
 
 
-def _facts(subscription: str, topic: str, context: Context[Gcp]) -> dict[str, str]:
+def _values(subscription: str, topic: str, context: Context[Gcp]) -> dict[str, str]:
     return {
         "queue": subscription,
         "project": context.cloud.project,
@@ -113,11 +113,11 @@ def _facts(subscription: str, topic: str, context: Context[Gcp]) -> dict[str, st
     }
 
 
-def _secret(claim: QueueClaim, context: Context[Gcp], facts: dict[str, str]) -> Part | Pending:
+def _secret(claim: QueueClaim, context: Context[Gcp], values: dict[str, str]) -> Part | Pending:
     if any(context.shown("queue", each) for each in _NOT_PULLED):
-        message = f"{facts['subscription']} pushes or exports its messages. Make it a pull subscription"
+        message = f"{values['subscription']} pushes or exports its messages. Make it a pull subscription"
         return unreachable(claim, message)
-    return binding(claim, context, "pubsub", facts)
+    return binding(claim, context, "pubsub", values)
 
 
 def _topic(key: str, name: str, context: Context[Gcp], tags: dict[str, str]) -> Part:
@@ -181,8 +181,8 @@ def _imported(queue: Part, claim: QueueClaim, context: Context[Gcp]) -> Blueprin
         raise HoldError.of_field(
             Reason.INVALID_CLAIM, "spec.importName", f"the topic of {name} is in another project"
         )
-    facts = _facts(name, topic, context)
+    values = _values(name, topic, context)
     queue = replace(queue, left_alone={"deadLetterPolicy": {}})
     # It may have other subscriptions, which would get no more messages.
     shared = replace(_topic("topic", topic, context, labels(context)), spared=True)
-    return Blueprint([[queue], [shared], [_secret(claim, context, facts)]], facts)
+    return Blueprint([[queue], [shared], [_secret(claim, context, values)]], values)
