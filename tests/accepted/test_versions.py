@@ -5,6 +5,8 @@ import pytest
 from function.api import names
 from function.claims.blueprint import HoldError
 from function.clouds.aws import offers
+from function.kinds.cache.aws import versions as elasticache
+from function.kinds.database.aws import versions as rds
 from tests.accepted import oracles
 from tests.accepted.oracles import numbers
 from tests.accepted.steps import first_sent
@@ -35,7 +37,7 @@ def test_rds_is_asked_for_a_version_that_it_offers_unless_that_is_newer_than_the
     newest = {major: max(b for b in builds if b[:length] == major) for major in {b[:length] for b in builds}}
 
     for lowest in {*up_to(max(builds), first=5), *(each for each in offered | retired if "-" not in each)}:
-        sent, major = offers.database_version(engine, lowest, None), padded(lowest)[:length]
+        sent, major = rds.database_version(engine, lowest, None), padded(lowest)[:length]
         if major in newest and padded(lowest) > (*newest[major], 0)[:3]:
             assert sent == lowest
         else:
@@ -50,7 +52,7 @@ def test_elasticache_is_asked_for_the_first_version_that_it_offers(engine):
 
     for lowest in up_to(max(map(numbers, offered)), first=3):
         first = min((each for each in offered if padded(each) >= padded(lowest)), key=numbers)
-        assert offers.cache_version(engine, lowest, None) == first, lowest
+        assert elasticache.cache_version(engine, lowest, None) == first, lowest
 
 
 @pytest.mark.parametrize(("engine", "newest"), [("postgres", (18, 26)), ("mysql", (9, 7))])
@@ -102,7 +104,7 @@ def test_a_claim_for_a_version_that_is_not_on_offer_turns_ready(cloud, claim, se
 
 
 def test_twin_sent_as_written_it_is_no_version_of_valkey(monkeypatch):
-    monkeypatch.setattr(offers, "cache_version", lambda _engine, lowest, _shown: lowest)
+    monkeypatch.setattr(elasticache, "cache_version", lambda _engine, lowest, _shown: lowest)
 
     assert first_sent("aws", cache(version="8"))["engineVersion"] not in oracles.cache_versions("valkey")
 
@@ -122,7 +124,7 @@ def test_a_version_that_the_cache_has_passed_is_left_out_as_it_would_replace_the
 
 
 def test_twin_always_sent_it_asks_for_a_downgrade(monkeypatch):
-    monkeypatch.setattr(offers, "_unless_reached", lambda offered, *_: offered)
+    monkeypatch.setattr(offers, "unless_reached", lambda offered, *_: offered)
 
     assert _passed().asked("cache")["engineVersion"] == "7.2"
 
@@ -164,6 +166,6 @@ def test_an_imported_redis_is_refused_a_version_that_only_valkey_has():
 
 
 def test_twin_unchecked_it_is_sent_for_redis(monkeypatch):
-    monkeypatch.setattr(offers, "check_engine_has", lambda *_: None)
+    monkeypatch.setattr(elasticache, "check_engine_has", lambda *_: None)
 
     assert _redis("8.2").asked("cache")["engineVersion"] not in oracles.cache_versions("redis")

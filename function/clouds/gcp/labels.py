@@ -4,7 +4,6 @@ import re
 from typing import Any
 
 from function.api import names
-from function.claims import naming
 from function.claims.context import Context
 from function.objects.digest import digest
 from function.resources.types import Tagging
@@ -36,16 +35,6 @@ def as_label(text: str) -> str:
     # Never `-`, or the tag `holdfast.kind` would pass for one of Holdfast's own.
     label = re.sub(r"[^a-z0-9_-]", "_", text.lower())
     return label if len(label) <= _MAX_LENGTH and text.isascii() else _marked(label, text)
-
-
-def with_capitals_marked(name: str) -> str:
-    """Return a database's name as a label. It has no `-` of its own, so one can stand for a capital."""
-    return naming.tag_value(re.sub("[A-Z]", lambda capital: f"-{capital[0].lower()}", name))
-
-
-def with_capitals(label: str) -> str:
-    """Read a database's name back from its label."""
-    return re.sub("-(.)", lambda marked: marked[1].upper(), label)
 
 
 def _key(key: str) -> str:

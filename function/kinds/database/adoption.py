@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from function.api import names
 from function.claims.kind import Adopting
-from function.clouds.gcp.labels import with_capitals
+from function.kinds.database.name_label import with_capitals
 
 # A version is a lower bound, so this one fits every database and can never start an upgrade.
 _ANY_VERSION = "1"

@@ -10,6 +10,7 @@ from function.clouds.aws.iam import TAGS
 from function.clouds.common.binding import binding, unknown_binding, unreachable, uri
 from function.clouds.common.password import Login, login
 from function.clouds.common.sections import machine_types, needed, with_size
+from function.kinds.cache.aws import versions
 from function.kinds.cache.aws.login import RECEIPT, RULES, authentication
 from function.kinds.cache.claim import CacheClaim
 from function.objects.paths import text
@@ -130,8 +131,8 @@ def _replication_group(claim: CacheClaim, context: Context[Aws], name: str) -> P
         engine = text(context.shown("cache", "engine")).lower() or "valkey"
         running = context.shown("cache", "engineVersionActual")
         if not context.observing:
-            offers.check_engine_has(engine, spec.version, running)
-        if version := offers.cache_version(engine, spec.version, running):
+            versions.check_engine_has(engine, spec.version, running)
+        if version := versions.cache_version(engine, spec.version, running):
             fields["engineVersion"] = version
     if not spec.import_name:
         expect["primaryEndpointAddress"] = Present("an endpoint")

@@ -11,7 +11,7 @@ from function.claims.context import Context
 from function.clouds.aws import offers
 from function.clouds.aws.iam import TAGS
 from function.clouds.common.sections import machine_types, needed, with_size
-from function.kinds.database.aws import windows
+from function.kinds.database.aws import versions, windows
 from function.kinds.database.aws.disk import disk, with_speed
 from function.kinds.database.claim import DatabaseClaim, RestoreFrom
 from function.objects.digest import digest
@@ -126,7 +126,7 @@ def instance(claim: DatabaseClaim, context: Context[Aws], name: str) -> Part:
         "tags": context.tags,
     }
     running = context.shown("database", "engineVersionActual")
-    if version := offers.database_version(spec.engine, spec.version, running):
+    if version := versions.database_version(spec.engine, spec.version, running):
         fields["engineVersion"] = version
     expect = {
         **editable,

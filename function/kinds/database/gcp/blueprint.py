@@ -10,7 +10,6 @@ from function.claims.blueprint import Blueprint, HoldError
 from function.claims.context import Context
 from function.clouds.common.binding import binding, published, unknown_binding, unreachable, uri
 from function.clouds.common.password import Login, PasswordRules, Receipt, lock_out, login
-from function.clouds.gcp.labels import with_capitals, with_capitals_marked
 from function.clouds.gcp.network import SameNetwork, network
 from function.kinds.database.claim import DatabaseClaim
 from function.kinds.database.gcp.instance import (
@@ -23,6 +22,7 @@ from function.kinds.database.gcp.instance import (
     instance,
 )
 from function.kinds.database.gcp.restore import awaits_backup
+from function.kinds.database.name_label import with_capitals, with_capitals_marked
 from function.kinds.database.restore import source_checked
 from function.objects.paths import drop, put, text
 from function.resources.types import ResourceType
