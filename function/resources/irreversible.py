@@ -1,4 +1,4 @@
-"""Changes that cannot be taken back. The function and `plan --from` both read these."""
+"""Changes that cannot be taken back, for the function and `plan --from`. A kind may define more."""
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -24,6 +24,11 @@ class Irreversible:
     happens: Callable[[Any, Any], bool]
 
 
+def shorter(old: int | None, new: int) -> bool:
+    """Say whether a retention is cut. Unlike an expiry, one that is new deletes nothing."""
+    return old is not None and new < old
+
+
 def _new_or_shorter(old: int | None, new: int) -> bool:
     return old is None or new < old
 
@@ -47,7 +52,7 @@ BACKUPS = Irreversible(
     names.CONFIRM_EXPIRY,
     Reason.EXPIRY_NOT_CONFIRMED,
     "a retention of {} days deletes the backups that are already older than that",
-    lambda old, new: old is not None and new < old,
+    shorter,
 )
 UPGRADE = Irreversible(
     "upgrade",
@@ -78,7 +83,7 @@ def levels(found: Mapping[Irreversible, Any]) -> Levels:
 
 
 def shortest(expiries: Iterable[tuple[Irreversible, Any]]) -> Levels:
-    """Return the levels of a bucket's rules. Where two expire the same thing, the shorter one acts."""
+    """Return the levels of some expiry rules. Where two expire the same thing, the shorter one acts."""
     known = [(way, days) for way, days in expiries if isinstance(days, int) and days > 0]
     return dict(sorted(known, key=lambda each: -each[1]))
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from function.cli.ceiling import boundary, provider_roles
 from function.cli.ceiling.iam import document, size
 from function.cli.ceiling.sites import Ceiling
-from function.clouds.aws.ceiling import aws, statement
+from function.clouds.aws.ceiling import aws
+from function.clouds.aws.iam import statement
 from function.clouds.common.site import Site
 from function.kinds.stores import ON_AWS
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from function.clouds.aws.ceiling import aws, statement
-from function.clouds.aws.iam import Statement
+from function.clouds.aws.ceiling import aws
+from function.clouds.aws.iam import Statement, statement
 from function.clouds.aws.keys import DECRYPT, ENCRYPT, via
 from function.clouds.common.site import Site
 from function.kinds.stores import ON_AWS

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from function.clouds.aws.ceiling import aws, statement
-from function.clouds.aws.iam import ROLE_PREFIX, Statement, arn
+from function.clouds.aws.ceiling import aws
+from function.clouds.aws.iam import ROLE_PREFIX, Statement, arn, statement
 from function.clouds.common.site import Site
 
 # With a condition, reading a role that does not exist yet would be denied, and it would never be created.

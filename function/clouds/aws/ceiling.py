@@ -1,12 +1,11 @@
 """What each kind writes its share of the AWS ceiling with: the boundary, and the provider's policy."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from function.api import names
 from function.api.aws import Aws
-from function.clouds.aws.iam import Statement, arn
+from function.clouds.aws.iam import Statement, arn, statement
 from function.clouds.aws.keys import via
 from function.clouds.common.site import Site
 
@@ -21,14 +20,6 @@ def store_arns(site: Site, kind: str, service: str, *forms: str) -> list[str]:
     """Return the ARNs that a claim kind's stores can have. Each form holds `{}` for the store's name."""
     patterns = [f"{names.STORAGE_PREFIX}-*", *sorted(site.imports.get(kind, []))]
     return [arn(aws(site), service, form.format(pattern)) for form in forms for pattern in patterns]
-
-
-def statement(
-    effect: str, actions: Iterable[str], resources: Iterable[str], **condition: dict[str, Any]
-) -> Statement:
-    """Return a statement. Each keyword is a condition operator."""
-    result = {"Effect": effect, "Action": list(actions), "Resource": list(resources)}
-    return result | {"Condition": condition} if condition else result
 
 
 @dataclass(frozen=True)

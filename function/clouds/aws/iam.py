@@ -1,6 +1,7 @@
 """ARNs, tags and policy documents."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from function.api.aws import Aws
@@ -22,10 +23,17 @@ def arn(cloud: Aws, service: str, resource: str) -> str:
     return f"arn:{cloud.partition}:{service}:{region}:{account}:{resource}"
 
 
+def statement(
+    effect: str, actions: Iterable[str], resources: Iterable[str], **condition: dict[str, Any]
+) -> Statement:
+    """Return a statement. Each keyword is a condition operator."""
+    result = {"Effect": effect, "Action": list(actions), "Resource": list(resources)}
+    return result | {"Condition": condition} if condition else result
+
+
 def allow(actions: list[str], resources: list[str], equals: dict[str, Any] | None = None) -> Statement:
     """Return a statement that allows something, if the request's keys are as in `equals`."""
-    statement: Statement = {"Effect": "Allow", "Action": actions, "Resource": resources}
-    return {**statement, "Condition": {"StringEquals": equals}} if equals else statement
+    return statement("Allow", actions, resources, **({"StringEquals": equals} if equals else {}))
 
 
 def policy(*statements: Statement) -> str:

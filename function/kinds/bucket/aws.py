@@ -9,8 +9,8 @@ from function.api.rights import READ, WRITE
 from function.claims.blueprint import Blueprint
 from function.claims.context import Context
 from function.claims.kind import Listed
-from function.clouds.aws.ceiling import Service, aws, statement, store_arns
-from function.clouds.aws.iam import TAGS, Statement, allow, arn, policy
+from function.clouds.aws.ceiling import Service, aws, store_arns
+from function.clouds.aws.iam import TAGS, Statement, allow, arn, policy, statement
 from function.clouds.aws.keys import key_facts, key_output
 from function.clouds.aws.policies import denials, tls_only
 from function.clouds.aws.store import AwsStore

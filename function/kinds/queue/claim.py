@@ -9,7 +9,7 @@ from function.api.base import IMMUTABLE
 from function.api.claims import Share, StorageClaim, StorageSpec, check_once
 from function.api.reasons import Reason
 from function.claims.blueprint import HoldError
-from function.resources.irreversible import Irreversible, Levels
+from function.resources.irreversible import Irreversible, Levels, shorter
 
 DAY = 86400
 
@@ -18,7 +18,7 @@ MESSAGES = Irreversible(
     names.CONFIRM_EXPIRY,
     Reason.EXPIRY_NOT_CONFIRMED,
     "a retention of {} days deletes the messages that are already older than that",
-    lambda old, new: old is not None and new < old,
+    shorter,
 )
 
 

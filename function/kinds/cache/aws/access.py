@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from function.api.aws import Aws
 from function.api.rights import READ
-from function.clouds.aws.ceiling import Service, aws, on_behalf, statement, store_arns
-from function.clouds.aws.iam import Statement, allow, arn
+from function.clouds.aws.ceiling import Service, aws, on_behalf, store_arns
+from function.clouds.aws.iam import Statement, allow, arn, statement
 from function.clouds.common.site import Site
 from function.clouds.common.target import Target
 from function.kinds.cache.claim import CacheClaim
