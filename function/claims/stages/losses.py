@@ -11,7 +11,7 @@ from function.rules.part import Part
 
 
 def losses(part: Part, observed: Observed, paths: Iterable[str]) -> Iterator[Difference]:
-    """Yield the differences at these paths that cost the store something that it has."""
+    """Yield the differences at these paths that would lower or remove something that the store has."""
     for path in paths:
         for difference in differences(path, part.expect[path], observed.shown(path)):
             if _is_loss(difference, part.type):

@@ -1,4 +1,4 @@
-"""The join: one slot for each key, with all that is known about it."""
+"""Joins what is wanted, what is observed and what is remembered into one slot for each key."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -93,10 +93,8 @@ def _wanted(item: Part | Pending, wave: int, context: Context[Any], live: Live) 
     slot.unlinked = item.key in live.unlinked
     slot.foreign = observed is not None and is_somebody_elses(item.type, observed)
     if isinstance(item, Part):
-        slot.part, slot.name = (
-            _without_create_only(item) if context.imported else item,
-            context.object_name(item),
-        )
+        slot.part = _without_create_only(item) if context.imported else item
+        slot.name = context.object_name(item)
     else:
         slot.pending, slot.name = item, observed.name if observed else item.name
         if slot.type.lifecycle in (Lifecycle.DATA, Lifecycle.SETTING):

@@ -18,7 +18,7 @@ from function.objects.paths import mapping, text
 from function.resources.types import ResourceType
 
 Stores = Sequence[tuple[ResourceType, Observed]]
-# The number of a claim that has been displaced. It keeps it until it is told to observe.
+# A displaced claim has this turn number until somebody sets `management: Observe`.
 NO_TURN = 0
 
 

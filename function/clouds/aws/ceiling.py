@@ -1,4 +1,4 @@
-"""What each kind writes its share of the AWS ceiling with: the boundary, and the provider's policy."""
+"""Helpers for a kind's statements in the AWS ceiling: the permissions boundary and the provider's policy."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

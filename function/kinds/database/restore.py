@@ -36,10 +36,8 @@ def source_checked(
     to_create = not context.must_exist and context.ownership(store.key, type_) is Ownership.UNKNOWN
     if not type_.tags or context.observing or not (to_create or unfinished):
         return [], store
-    ours, shown = (
-        context.sibling_owner(restore.storage_name),
-        shown_owner(type_, context.observed.get(SOURCE)),
-    )
+    ours = context.sibling_owner(restore.storage_name)
+    shown = shown_owner(type_, context.observed.get(SOURCE))
     fields = put(location, type_.tags.asked, {names.TAG_OWNER_ID: ours})
     wave: list[Part | Pending] = [Part(SOURCE, type_.as_probe(), fields, source)]
     gone = not shown and context.missing(SOURCE)

@@ -72,9 +72,10 @@ def targets(
 
 
 def usages_of(target: Target, grants: Sequence[Part], context: Context[Any]) -> list[Part]:
-    """Keep a target from being deleted while it is granted. The grant to write, if any, comes last.
+    """Keep a target from being deleted while it is granted. The grant to write, if any, must come last.
 
-    That one gets a Usage of its own where it can outlast the others: a hold can revoke, but adds nothing.
+    Where the level can be lowered to `Write`, that grant gets a second Usage now. A held claim would revoke
+    the grant to read together with its Usage, and could not add another.
     """
     claim = target.claim
     namespace = "" if claim.namespace == context.claim.namespace else claim.namespace
@@ -93,7 +94,7 @@ def usages_of(target: Target, grants: Sequence[Part], context: Context[Any]) -> 
 def held_by(
     parts: Iterable[Part | Pending], types: Sequence[ResourceType], context: Context[Any]
 ) -> list[Part | Pending]:
-    """Note on each grant the cloud's id of its role or account. One made anew has another, and no grants."""
+    """Note on each grant the cloud's id of its role or account. One that is recreated has lost its grants."""
     holder = text(context.shown("identity", "uniqueId"))
     return [
         replace(part, notes={"holder": holder})
@@ -113,7 +114,7 @@ def _refusal(access: Access, allowed: frozenset[str], namespace: str) -> str:
 
 
 def _is_usable(store: Observed) -> bool:
-    """A borrower that holds on to a share makes a claim unready, though its store works."""
+    """A store still works while its claim is unready only because a withdrawn share is still held."""
     if Reason.ACCESS_NOT_REVOKED in (
         store.condition(each).get("reason") for each in ("Reconciling", "Stalled")
     ):

@@ -30,9 +30,8 @@ def _choice(model: type[StorageClaim]) -> str:
 
 def _level_rule(model: type[StorageClaim]) -> tuple[str, str]:
     stated = "has(self.level) &&" if len(model.access_levels) > 1 else "!has(self.level) ||"
-    return f"self.kind != '{model.kind}' || ({stated} self.level in {list(model.access_levels)})", _choice(
-        model
-    )
+    rule = f"self.kind != '{model.kind}' || ({stated} self.level in {list(model.access_levels)})"
+    return rule, _choice(model)
 
 
 class ServiceAccount(Model):

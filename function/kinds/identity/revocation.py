@@ -53,7 +53,9 @@ def _answer(slot: Slot, consent: Consent, covers: Mapping[str, Covers]) -> Answe
     """One grant can serve several entries, and stays while any of them may have it."""
     answers = [_access(found, consent) for key in slot.keys if (found := read_access_key(key))]
     answers += [_set(ref, slot, consent, covers) for key in slot.keys if (ref := read_set_key(key))]
-    return max(min(answers, default=Answer.YES), Answer.NOT_FOR_LONG if consent.excluded else Answer.YES)
+    answer = min(answers, default=Answer.YES)
+    # A namespace that the environment no longer lists loses every grant, after the grace period.
+    return Answer.NOT_FOR_LONG if answer is Answer.YES and consent.excluded else answer
 
 
 def _access(key: AccessKey, consent: Consent) -> Answer:
@@ -76,9 +78,8 @@ def _access(key: AccessKey, consent: Consent) -> Answer:
 
 def _set(ref: PermissionSetRef, slot: Slot, consent: Consent, covers: Mapping[str, Covers]) -> Answer:
     claim, environment = consent.claim, consent.environment
-    if isinstance(claim, IdentityClaim) and set_prefix(ref) not in map(
-        set_prefix, claim.spec.permission_sets
-    ):
+    prefix = set_prefix(ref)
+    if isinstance(claim, IdentityClaim) and prefix not in map(set_prefix, claim.spec.permission_sets):
         return Answer.NO
     # A Usage goes when its grant does.
     if not environment or not slot.observed or slot.type.form is Form.USAGE:

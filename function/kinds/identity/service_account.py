@@ -26,9 +26,8 @@ def service_account(
         return [Part(account_key(claim), SERVICE_ACCOUNT, {}, name=name, annotations=annotations)], []
     theirs = context.referred[Selector("v1", "ServiceAccount", name, claim.namespace)]
     present = theirs.annotations if theirs else {}
-    if not (
-        lacking := [f"{key}: {value}" for key, value in annotations.items() if present.get(key) != value]
-    ):
+    lacking = [f"{key}: {value}" for key, value in annotations.items() if present.get(key) != value]
+    if not lacking:
         return [], []
     message = f"ServiceAccount {name} needs the annotation {' and '.join(lacking)}"
     if not theirs:

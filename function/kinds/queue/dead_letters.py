@@ -25,7 +25,7 @@ def is_wanted(claim: QueueClaim, context: Context[Any]) -> bool:
 
 
 def added(part: Part, context: Context[Any]) -> Part:
-    """Return one of its parts. Once it is on record, one that is not there is lost and is not made again."""
+    """Mark one of its parts: optional until the queue's record has it, and after that never made again."""
     return replace(part, must_exist=must_exist(context), optional=not must_exist(context))
 
 

@@ -83,14 +83,8 @@ INSTANCE = ResourceType(
     unfit=_renamed,
 )
 _RESERVED = (
-    *(
-        "tags",
-        "engineVersion",
-        "identifierPrefix",
-        "finalSnapshotIdentifier",
-        "replicateSourceDb",
-        "s3Import",
-    ),
+    *("tags", "engineVersion", "identifierPrefix", "finalSnapshotIdentifier"),
+    *("replicateSourceDb", "s3Import"),
     *("manageMasterUserPassword", "masterUserSecretKmsKeyId", "autoGeneratePassword"),
     *("passwordSecretRef", "passwordWoSecretRef", "passwordWoVersion"),
 )

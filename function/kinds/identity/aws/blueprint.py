@@ -149,10 +149,8 @@ def _association(claim: IdentityClaim, context: Context[Aws], role_arn: str) -> 
         "serviceAccount": claim.service_account_name,
         "roleArn": role_arn,
     }
-    fields, expect = (
-        {**link, "region": context.cloud.region, "tags": context.tags},
-        {**link, "tagsAll": context.tags},
-    )
+    fields = {**link, "region": context.cloud.region, "tags": context.tags}
+    expect = {**link, "tagsAll": context.tags}
     prefix = "pod-identity/"
     key = prefix + digest(link, 8)
     # It gives the role to every pod of that ServiceAccount, whoever made it.

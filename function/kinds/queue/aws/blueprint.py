@@ -68,10 +68,8 @@ def describe(claim: QueueClaim, context: Context[Aws]) -> Blueprint:
     dead: list[Part] = []
     warnings: list[str] = []
     if dead_letters.is_wanted(claim, context):
-        dead_name, tags = (
-            dead_letters.cloud_name(name),
-            {**context.tags, names.TAG_PART: dead_letters.KEY},
-        )
+        dead_name = dead_letters.cloud_name(name)
+        tags = {**context.tags, names.TAG_PART: dead_letters.KEY}
         # As long as SQS allows, because a message keeps its age when it is moved.
         part = _queue(dead_letters.KEY, dead_name, _MOST_DAYS, claim, context, tags)
         dead = [dead_letters.added(part, context)]

@@ -26,7 +26,7 @@ GCP = GcpStore(
     grant_types=(access.SUBSCRIPTION_MEMBER, access.TOPIC_MEMBER),
     grants=access.grants,
     grantable=access.GRANTABLE,
-    # Queues need no setting, so no environment shows whether they are used.
+    # No field of an environment shows whether the cluster has provider-gcp-pubsub.
     is_installed=lambda _: False,
     provider=lambda _: ProviderNeeds(),
     listed={"pubsub.googleapis.com/Subscription": Listed.STORE, "pubsub.googleapis.com/Topic": Listed.PART},

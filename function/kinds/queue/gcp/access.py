@@ -46,10 +46,8 @@ def grants(target: Target, email: str, context: Context[Gcp]) -> list[Part]:
 
 def forwarding(subscription: str, dead_letter_topic: str, context: Context[Gcp]) -> list[Part]:
     """Return what lets Pub/Sub itself move dead letters. These grants are the queue's, and stay with it."""
-    project, number = (
-        context.cloud.project,
-        needed(context.cloud.project_number, "gcp.projectNumber", context),
-    )
+    project = context.cloud.project
+    number = needed(context.cloud.project_number, "gcp.projectNumber", context)
     agent = f"serviceAccount:service-{number}@gcp-sa-pubsub.iam.gserviceaccount.com"
     return [
         Part(
