@@ -96,7 +96,9 @@ def _explain(model: type[BaseModel], detail: ErrorDetails) -> str:
         case "string_type" if isinstance(value, int | float):
             return "must be text: put the value in quotes"
         case "int_type":
-            return "must be a whole number" + (", without quotes" if isinstance(value, str) else "")
+            return "must be a whole number" + (
+                ", without quotes" if isinstance(value, str) and value.isdecimal() else ""
+            )
         case "model_type" | "dict_type":
             return "must be a mapping"
         case "string_pattern_mismatch":

@@ -55,7 +55,7 @@ class StoreImplementation(Implementation):
     cloud_name: Callable[[Any, Context[Any]], str]
     # The types with which an identity is granted such a store.
     grant_types: tuple[ResourceType, ...]
-    # For `orphans`: its resources, by the name that the cloud's listing has for their type.
+    # For `orphans`: its resources, by GCP's asset type, or by the service and type of an ARN, as in `rds:db`.
     listed: Mapping[str, Listed]
 
 
@@ -106,6 +106,10 @@ class Registry:
         self.stores = {name: kind for name, kind in self.kinds.items() if isinstance(kind, StoreKind)}
         own = (each for cloud in clouds for each in self.types_on(cloud))
         self.resource_types: ResourceTypes = {each.gvk: each for each in (*shared, *own)}
+        for name, kind in self.stores.items():
+            for granted in (each for store in kind.clouds.values() for each in store.grant_types):
+                if granted.gvk not in self.resource_types:
+                    raise TypeError(f"{name} must list {granted.kind} in its resource_types")
 
     def describe(self, context: Context[Any]) -> Blueprint:
         """Ask a claim's kind what the claim consists of."""
@@ -151,4 +155,4 @@ def _gaps(kind: ClaimKind, clouds: Collection[str]) -> Iterator[str]:
             if each.lifecycle is Lifecycle.DATA and not each.tags:
                 yield f"does not say where {each.kind} has its tags, so its owner could not be told"
             if each.lifecycle is Lifecycle.STATELESS and each not in store.grant_types:
-                yield f"composes {each.kind}, which is neither data nor a setting in resources/lifecycle.py"
+                yield f"must list {each.kind} in its grant_types, or in resources/lifecycle.py"

@@ -153,14 +153,24 @@ def test_orphans_lists_the_queue_once_and_its_claim_finds_both(world, tmp_path, 
     retire(claim)
 
     assert listings.listed(listings.orphans(tmp_path, world)) == [name]
-    [printed] = listings.printed_claims(listings.orphans(tmp_path, world, "-o", "yaml"))
+    result = listings.orphans(tmp_path, world, "-o", "yaml")
+    [printed] = listings.printed_claims(result)
+    assert {"aws": "Set deadLetterAfter", "gcp": "deadLetterAfter: 5"}[world.provider] in result.stdout
     assert (world.up(printed).secret, world.cloud.writes) == (secret, [])
 
 
-@pytest.mark.parametrize("spec", [{"mustExist": True}, {"management": "Observe"}])
-def test_taking_back_a_dead_letter_queue_that_was_never_made_ends_the_stall(world, spec):
+def test_a_claim_that_must_find_its_queue_can_still_add_one(world):
     retire(world.up(queue()))
-    claim = world.up(queue(**spec)).edit(deadLetterAfter=5).settle()
+
+    assert dead_lettering(world.up(queue(mustExist=True, deadLetterAfter=5)))
+
+
+@pytest.mark.parametrize("setting", [{"mustExist": True}, {"management": "Observe"}])
+def test_taking_back_a_dead_letter_queue_that_was_never_made_ends_the_stall(world, setting):
+    retire(world.up(queue()))
+    world.configure(**setting)
+    claim = world.up(queue()).edit(deadLetterAfter=5).settle()
+    assert claim.reason == "Missing"
 
     claim.edit(deadLetterAfter=None).settle()
     world.wait(GRACE)
@@ -201,6 +211,8 @@ def test_dead_letters_that_outlived_their_queue_are_named_by_orphans(world, tmp_
     world.up(queue())
 
     assert f"{name}-dead" in listings.orphans(tmp_path, world).stderr
+    claim = world.add(queue(deadLetterAfter=5)).settle()
+    assert claim.inventory["dead-letter"]["owned"] and not created(claim, "dead-letter")
 
 
 def test_a_lost_one_is_made_again_once_its_record_is_removed(world):

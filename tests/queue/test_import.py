@@ -134,3 +134,10 @@ def test_an_armed_import_leaves_the_topic_to_its_other_subscriptions(gcp):
     retire(claim)
 
     assert gcp.cloud.kinds() == ["Topic"]
+
+
+@pytest.mark.parametrize(
+    "name", [URL, "arn:aws:sqs:eu-west-1:111122223333:Orders", "projects/p/subscriptions/old"]
+)
+def test_an_address_in_place_of_the_name_is_explained(aws, name):
+    assert "must be the name alone" in aws.add(queue(importName=name)).settle().message

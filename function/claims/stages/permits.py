@@ -72,7 +72,9 @@ def _may_create_setting(slot: Slot, context: Context[Any]) -> bool:
 
 def _store_permit(slot: Slot, context: Context[Any], *, observing: bool, armed: bool) -> Permit:
     ownership, observed = context.ownership(slot.key, slot.type), slot.observed
-    may_create = not (context.must_exist or slot.existed or (slot.part and slot.part.must_exist))
+    # A claim's own `mustExist` is about the data that it expects to find, not about a part that it adds.
+    must_exist = context.environment.must_exist if slot.tentative else context.must_exist
+    may_create = not (must_exist or slot.existed or (slot.part and slot.part.must_exist))
     terminating = bool(observed and observed.deleted_at)
     armed = armed and not (slot.part and slot.part.spared)
     if context.ephemeral:

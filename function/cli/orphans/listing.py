@@ -146,9 +146,9 @@ def _aws(entry: dict[str, Any]) -> Resource | None:
         raise ValueError("ResourceARN is not an ARN")
     if not isinstance(pairs, list) or not all({"Key", "Value"} <= mapping(pair).keys() for pair in pairs):
         raise ValueError("Tags must be a list of Key and Value; leave out --query")
-    type_, _, name = arn["resource"].partition(":") if ":" in arn["resource"] else ("", "", arn["resource"])
-    # An access point is in S3 too, and its type ends in a slash.
-    if not (listed := _LISTED.get(("aws", f"{arn['service']}:{type_}".rstrip(":")))) or "/" in name:
+    # Some services name no type, and the others end it with a colon or a slash.
+    *type_, name = re.split("[:/]", arn["resource"], maxsplit=1)
+    if not (listed := _LISTED.get(("aws", ":".join([arn["service"], *type_])))):
         return None
     tags = _tags((pair["Key"], pair["Value"]) for pair in pairs)
     return Resource("aws", arn[0], *listed, name, tags, arn["region"], arn["account"])

@@ -1,8 +1,9 @@
 """What a QueueClaim says."""
 
+import re
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from function.api import limits, names
 from function.api.base import IMMUTABLE
@@ -69,6 +70,13 @@ class QueueSpec(StorageSpec):
     share_with: list[QueueShare] = Field(
         [], max_length=limits.MAX_SHARES, description="Other namespaces that may use this queue."
     )
+
+    @field_validator("import_name", mode="before")
+    @classmethod
+    def _bare_name(cls, name: object) -> object:
+        if isinstance(name, str) and re.search("[/:]", name):
+            raise ValueError("must be the name alone: the last part of the URL, ARN or path")
+        return name
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

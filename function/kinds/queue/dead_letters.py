@@ -10,7 +10,9 @@ from function.kinds.queue.claim import QueueClaim
 from function.rules.part import Part
 
 KEY = "dead-letter"
-_ON_RECORD = names.TAG_HAS + KEY
+ON_RECORD = names.TAG_HAS + KEY
+# The label of a subscription that says after how many deliveries it moves a message.
+DELIVERIES = "holdfast-dead-letter-after"
 
 
 def cloud_name(queue: str) -> str:
@@ -31,12 +33,12 @@ def added(part: Part, context: Context[Any]) -> Part:
 
 def must_exist(context: Context[Any]) -> bool:
     """Say whether the queue's record has it."""
-    return _ON_RECORD in context.record.facts
+    return ON_RECORD in context.record.facts
 
 
 def record(context: Context[Any]) -> dict[str, str]:
     """Return the fact from which a later claim learns of it."""
-    return {_ON_RECORD: "true"} if context.trusted(KEY) or must_exist(context) else {}
+    return {ON_RECORD: "true"} if context.trusted(KEY) or must_exist(context) else {}
 
 
 def is_granted(target: Target) -> bool:

@@ -165,7 +165,7 @@ def _forwarded(queue: Part, dead_name: str, deliveries: int | None, context: Con
         target = _topic_path(dead_name, context)
         policy = {"deadLetterPolicy": {"deadLetterTopic": target, "maxDeliveryAttempts": deliveries}}
     # `atProvider` goes on showing a removed policy. The same update changes this label.
-    tags = {**queue.fields["labels"], "holdfast-dead-letter-after": str(deliveries or "never")}
+    tags = {**queue.fields["labels"], dead_letters.DELIVERIES: str(deliveries or "never")}
     expect = {**queue.expect, **policy, "effectiveLabels": tags}
     return replace(queue, fields={**queue.fields, **policy, "labels": tags}, expect=expect)
 
