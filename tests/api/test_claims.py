@@ -49,7 +49,7 @@ SCHEMA_FAULTS = [
     ),
     (
         identity({**INVOICES, "kind": "Bucket"}),
-        "spec.access[0].kind: must be BucketClaim or CacheClaim or DatabaseClaim "
+        "spec.access[0].kind: must be BucketClaim or CacheClaim or DatabaseClaim or QueueClaim "
         '(did you mean "BucketClaim"?)',
     ),
     (identity(serviceAccount={"nme": "a"}), 'spec.serviceAccount.nme: unknown field (did you mean "name"?)'),

@@ -74,7 +74,7 @@ def test_a_cache_or_a_database_cannot_be_shared(world, maker):
 
     claim = world.add(borrower("ReadWrite", maker())).settle()
 
-    assert ("only a bucket can be shared" in claim.message, grants(world, name)) == (True, [])
+    assert ("only a bucket or queue can be shared" in claim.message, grants(world, name)) == (True, [])
 
 
 def test_consent_does_not_cross_environments(world):

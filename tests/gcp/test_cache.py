@@ -12,7 +12,7 @@ from tests.day_two.steps import imported
 from tests.gcp.steps import KEY, NETWORK, left_behind, public_text
 from tests.world import cache
 
-AUTH = "cloud-attribute.auth_string"
+AUTH = "cloud-auth-string"
 
 
 def secrets(world):

@@ -65,7 +65,7 @@ def test_with_iam_login_the_secret_has_no_user_and_no_password(world):
         "port": "5432",
         "database": "app",
         "connectionName": f"shop-prod:europe-west1:{claim.status['outputs']['instance']}",
-        "ca.crt": "cloud-serverCACertificateCert",
+        "ca.crt": "cloud-authority\n",
         "uri": "postgresql://cloud:5432/app?sslmode=require",
     }
     assert "authority" not in public_text(claim)

@@ -10,7 +10,7 @@ from function.kinds.identity.gcp import grants
 from function.rules import waves
 from tests.day_two.steps import hand_over
 from tests.gcp.steps import members
-from tests.world import bucket, cache, database, identity, use
+from tests.world import bucket, cache, database, identity, queue, use
 from tests.world.world import InUseError
 
 POOL = "serviceAccount:shop-prod.svc.id.goog"
@@ -49,7 +49,8 @@ def test_an_identity_gets_exactly_these_grants(world):
 
 
 def test_the_published_roles_are_the_ones_that_holdfast_grants_by_itself(world):
-    claim = checkout(world).edit(permissionSets=None).settle()
+    stores = [bucket(), cache(), database(), queue()]
+    claim = world.up(*stores, identity(*map(use, stores)))
 
     granted = {(part["kind"], part["spec"]["forProvider"]["role"]) for part in of_kind(claim, "IAMMember")}
 

@@ -1,6 +1,7 @@
 """`holdfast plan --from` reads the same table of irreversible changes as the function."""
 
 import json
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -8,12 +9,22 @@ from click.testing import CliRunner
 from function.api import names
 from function.cli.repository.fields import merged
 from function.cli.yaml_text import dump
+from function.kinds.registry import CLAIM_KINDS
 from function.main import cli
 from function.resources import irreversible
-from tests.world import CLOUDS, armed, bucket, database, environment, identity, use
+from tests.world import CLOUDS, armed, bucket, database, environment, identity, queue, use
 
 # For each row: a claim, an edit, and the value that confirms it.
+# A kind may define a row of its own beside its model.
+MODULES = (irreversible, *(sys.modules[model.__module__] for model in CLAIM_KINDS.values()))
+ROWS = {
+    name: row
+    for each in MODULES
+    for name, row in vars(each).items()
+    if isinstance(row, irreversible.Irreversible)
+}
 EDITS = {
+    "MESSAGES": (queue(retentionDays=7), {"retentionDays": 2}, "2"),
     "EXPIRY": (bucket(expireAfterDays=90), {"expireAfterDays": 30}, "30"),
     "OLD_VERSIONS": (bucket(), {"expireOldVersionsAfterDays": 30}, "30"),
     "BACKUPS": (database(backupRetentionDays=35), {"backupRetentionDays": 7}, "7"),
@@ -47,14 +58,12 @@ def edited(claim, annotations=None, **spec):
 
 
 def test_every_row_is_tested_here():
-    rows = {name for name, row in vars(irreversible).items() if isinstance(row, irreversible.Irreversible)}
-
-    assert rows == {*EDITS, "TAKEOVER"}
+    assert ROWS.keys() == {*EDITS, "TAKEOVER"}
 
 
 @pytest.mark.parametrize("name", EDITS)
 def test_unconfirmed_it_is_refused_with_the_annotation_to_add(plan, name):
-    row, (claim, edit, value) = getattr(irreversible, name), EDITS[name]
+    row, (claim, edit, value) = ROWS[name], EDITS[name]
 
     code, action, said = plan([claim], [edited(claim, **edit)])
 
@@ -65,7 +74,7 @@ def test_unconfirmed_it_is_refused_with_the_annotation_to_add(plan, name):
 
 @pytest.mark.parametrize("name", EDITS)
 def test_confirmed_it_still_stops_the_merge_for_a_review(plan, name):
-    row, (claim, edit, value) = getattr(irreversible, name), EDITS[name]
+    row, (claim, edit, value) = ROWS[name], EDITS[name]
 
     code, action, said = plan([claim], [edited(claim, {row.annotation: value}, **edit)])
 
@@ -75,7 +84,7 @@ def test_confirmed_it_still_stops_the_merge_for_a_review(plan, name):
 
 @pytest.mark.parametrize("name", EDITS)
 def test_an_annotation_that_the_old_tree_has_too_is_used_up(plan, name):
-    row, (claim, edit, value) = getattr(irreversible, name), EDITS[name]
+    row, (claim, edit, value) = ROWS[name], EDITS[name]
     claim = edited(claim, {row.annotation: value})
 
     _, action, said = plan([claim], [edited(claim, **edit)])
