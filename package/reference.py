@@ -53,7 +53,7 @@ add or replace keys. Every Secret also has `type` and `provider`.
 | Annotation | Value | Meaning |
 |---|---|---|
 | `{confirm_destroy}` | the claim's `<namespace>/<name>` | Confirms `deletionPolicy: Delete`. |
-| `{confirm_expiry}` | the shortest new number of days, in quotes | Confirms an expiry or a shorter retention. |
+| `{confirm_expiry}` | the shortest new number of days, in quotes | Confirms an expiry or lower retention. |
 | `{confirm_upgrade}` | `spec.version`, in quotes | Confirms a new major version. |
 | `{confirm_takeover}` | the value in the claim's message | Confirms what `Full` would cost an import. |
 
