@@ -1,5 +1,8 @@
 """Arbitrary Structs, sent to the real server over a socket."""
 
+import json
+import re
+
 import grpc
 import pytest
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
@@ -11,6 +14,7 @@ from benchmarks import servers
 from function.claims import compose
 from function.cli.simulation import pipeline
 from function.fn import run
+from function.objects.paths import dig, mappings
 from function.server import wire
 from tests.limits.traffic import JUNK, damaged, life
 
@@ -49,7 +53,23 @@ def _still_a_request_to_drop(key, original, request):
         or after["metadata"].get("name") != before["metadata"]["name"]
     )
     touched = original.observed.resources[key] != request.observed.resources[key]
-    return optional and (edited or renamed or touched)
+    disowned = key.startswith("binding/") and _owners(original) != _owners(request)
+    # A Usage goes with its grant.
+    unused = "/usage/" in key or key.startswith("order/")
+    unused = unused and original.observed.resources != request.observed.resources
+    # Either its label or the inventory says that a part is the claim's.
+    unknown = (renamed or touched) and _entry(key, before) != _entry(key, after)
+    return unknown or (optional and (edited or renamed or touched or disowned or unused))
+
+
+def _entry(key, claim):
+    return [each for each in mappings(dig(claim, "status.inventory")) if each.get("key") == key]
+
+
+def _owners(request):
+    """Return the owner ids and project numbers that the parts ask for and show."""
+    parts = {key: wire.plain(each.resource) for key, each in request.observed.resources.items()}
+    return re.findall(r'"(?:holdfast-owner-id|projectNumber)": [^,}]*', json.dumps(parts, sort_keys=True))
 
 
 @seeded
