@@ -1,7 +1,12 @@
 import pytest
+from hypothesis.internal.conjecture import providers
 
 from tests.builders import builders  # noqa: F401 - a fixture
 from tests.world import CLOUDS, World, bucket, cache, database, queue, recall
+
+# Hypothesis mixes the literals of every loaded module into its examples, and has no setting against that.
+# A seeded search would then depend on which tests had run before it in the same process.
+providers.HypothesisProvider._local_constants = providers._local_constants
 
 
 @pytest.fixture(params=CLOUDS)
