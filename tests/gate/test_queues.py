@@ -117,6 +117,23 @@ def test_removing_dead_letter_after_deletes_nothing_even_when_armed(change, repo
     assert [(each["action"], each["key"]) for each in claim["resources"]] == [("update", "queue")]
 
 
+def test_a_warning_that_the_edit_causes_is_shown(change, repository, cloud):
+    change([queue(deadLetterAfter=5)], [queue()])
+
+    assert ("cannot turn dead-lettering off" in repository.said) == (cloud == "aws")
+
+
+def test_a_warning_that_the_claim_had_before_is_not_repeated(repository):
+    def tree(**spec):
+        return {"a.yaml": [environment(tags={"team": "all"}), queue(**spec)]}
+
+    repository.commit(tree()).change(tree(tags={"team": "mine"}))
+    assert "environment's tags win" in repository.said
+
+    repository.commit({}).change(tree(tags={"team": "mine"}, retentionDays=7))
+    assert "environment's tags win" not in repository.said
+
+
 def test_withdrawing_a_share_shows_the_borrower_that_it_stalls(change, repository):
     before = [shared("ReadWrite"), borrower("Write")]
 

@@ -86,7 +86,7 @@ def _in_cluster(old: ClusterView, new: ClusterView, unseen: set[str]) -> list[Pl
     )
     for ref, effect in effects.items():
         claims[ref].parts = effect.parts
-        claims[ref].notes += effect.lost
+        claims[ref].notes += effect.notes
         claims[ref].refuse(*filter(None, [effect.refusal]))
     environments.count_touched(new, configs, users, effects)
 

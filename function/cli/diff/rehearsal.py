@@ -1,6 +1,6 @@
 """Plays a change through on a cluster in memory, so that the real function says what it would do."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -28,8 +28,8 @@ class Effect:
 
     refusal: str = ""
     parts: list[PartChange] = field(default_factory=list)
-    # What its pods can no longer count on.
-    lost: list[str] = field(default_factory=list)
+    # What its pods can no longer count on, and what the claim newly warns of.
+    notes: list[str] = field(default_factory=list)
 
 
 class _Part(NamedTuple):
@@ -44,6 +44,7 @@ class _Part(NamedTuple):
 class _State:
     stall: Stall = field(default_factory=Stall)
     parts: dict[str, _Part] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
 
 
 def rehearse(
@@ -112,7 +113,8 @@ def _state(cluster: Cluster, ref: Ref) -> _State:
     if ref not in cluster.objects:
         return _State()
     parts = {key: _part(part) for key, part in cluster.parts(ref).items()}
-    return _State(cluster.stall(ref), parts)
+    stall = cluster.stall(ref)
+    return _State(stall, parts, () if stall.reason else cluster.warnings(ref))
 
 
 def _part(part: Object) -> _Part:
@@ -137,4 +139,6 @@ def _effect(before: _State, after: _State, *, observed: bool) -> Effect:
         for key, part in after.parts.items()
         if part != before.parts.get(key)
     ]
-    return Effect(parts=parts, lost=lost)
+    # A new claim's warnings are for `plan` and `check`, which see more of what surrounds it.
+    warnings = [each for each in after.warnings if before.parts and each not in before.warnings]
+    return Effect(parts=parts, notes=[*lost, *warnings])
