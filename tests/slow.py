@@ -2,15 +2,19 @@
 
 import zlib
 from collections import defaultdict
+from pathlib import Path
 
 CLOUD, KIND = ("world", "cloud"), "storage"
+# Folders whose tests follow claims through many edits, or sweep over fields, regions and versions.
+LONG = {Path(__file__).with_name(name) for name in ("day_two", "keeping", "accepted")}
 
 
 def slow_among(items):
     tests = defaultdict(list)
     for item in items:
         # A twin patches a guard away to show that another test can fail, so it can reuse no earlier result.
-        if item.name.startswith("test_twin") or "builders" in item.fixturenames:
+        twin = item.name.startswith("test_twin")
+        if twin or "builders" in item.fixturenames or item.path.parent in LONG:
             yield item
         elif hasattr(item, "callspec"):
             tests[item.parent, item.originalname].append(item)
