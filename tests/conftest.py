@@ -34,7 +34,7 @@ def storage(request):
 def reuse_results():
     recall.enabled = True
     yield
-    recall.enabled = False
+    recall.enabled, recall.patch = False, None
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def monkeypatch():
 
 def _ending_reuse(method):
     def patch(*arguments, **keywords):
-        recall.enabled = False
+        recall.enabled, recall.patch = False, object()
         method(*arguments, **keywords)
 
     return patch

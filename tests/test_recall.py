@@ -48,3 +48,15 @@ def test_twin_with_reuse_left_on_the_patch_goes_unseen(monkeypatch):
     recall.enabled = True
 
     assert World().up(bucket()).phase == "Ready"
+
+
+def test_a_cached_step_runs_again_under_each_patch(monkeypatch):
+    settings = {"size": "small"}
+    step = recall.once(lambda: settings["size"])
+    before = step()
+
+    monkeypatch.setitem(settings, "size", "large")
+    under_the_patch = step()
+    recall.patch = None
+
+    assert (before, under_the_patch, step()) == ("small", "large", "small")

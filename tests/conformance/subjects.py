@@ -14,6 +14,7 @@ from tests.world import World, environment
 from tests.world.claims import KEY_ARN
 from tests.world.cloud import address, dig, kind_of, parent_of
 from tests.world.handle import Handle
+from tests.world.recall import once
 
 # With a key of the customer's, stores have more fields and identities more grants.
 _KEYS = {
@@ -80,7 +81,7 @@ def _options(spec_model):
     return options
 
 
-@cache
+@once
 def _settled(subject):
     claim = subject.world().up(subject.claim())
     claim.world.cloud.writes.clear()

@@ -15,6 +15,7 @@ from tests.world import identity, use
 from tests.world.claims import KEY_ARN
 from tests.world.cloud import address, kind_of, parent_of
 from tests.world.handle import Handle
+from tests.world.recall import once
 
 LEVELS = [(subject, level) for subject in STORES for level in subject.model.access_levels]
 every_level = pytest.mark.parametrize(("subject", "level"), LEVELS, ids=str)
@@ -23,7 +24,7 @@ _SETS = {"aws": {"name": "queue", "resource": "orders"}, "gcp": {"name": "tracin
 _actions = cache(iam_actions)
 
 
-@cache
+@once
 def _granted(subject, level):
     store = subject.settled()
     user = store.world.up(identity(use(store.manifest, level)))

@@ -2,12 +2,12 @@
 
 import json
 import re
-from functools import cache
 
 from function.api import names
 from function.objects.paths import dig, put
 from tests.world import World
 from tests.world.cloud import kind_of
+from tests.world.recall import once
 
 GRACE = 120
 
@@ -59,7 +59,7 @@ def copy_by_hand(world, made, model, name, own_tags):
     return tagged
 
 
-@cache
+@once
 def _model(provider, manifest):
     scratch = World(provider)
     claim = scratch.up(json.loads(manifest))

@@ -228,8 +228,8 @@ def test_nobody_can_import_an_untagged_store(world, storage):
 
 
 def test_twin_without_the_owner_tag_another_team_reads_the_bucket(world, monkeypatch):
-    monkeypatch.setattr("function.claims.context.ownership", lambda *_, **__: ownership.Ownership.OURS)
     legacy(world, bucket())
+    monkeypatch.setattr("function.claims.context.ownership", lambda *_, **__: ownership.Ownership.OURS)
 
     claim = world.add(bucket(namespace="blog", importName="legacy"))
     world.up(identity(use(claim.manifest), namespace="blog"))

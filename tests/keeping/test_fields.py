@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from functools import cache as once
 
 import pytest
 
@@ -17,6 +16,7 @@ from tests.keeping.steps import adopted, change, imported, taken_over, unprotect
 from tests.world import World, bucket, cache, database, queue
 from tests.world.claims import KEY_ARN
 from tests.world.cloud import kind_of
+from tests.world.recall import once
 
 PARTS = [(cloud, key) for cloud, table in DECISIONS.items() for key in table]
 MAKERS = {"bucket": bucket, "cache": cache, "database": database, "queue": queue}

@@ -1,12 +1,11 @@
 """Requests that a real claim's life produces, and ways to damage them."""
 
-from functools import cache as once
-
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 from hypothesis import strategies as st
 
 from function.server import wire
 from tests.world import CLOUDS, World, armed, bucket, cache, database, identity, queue, use
+from tests.world.recall import once
 
 PASSWORD = "s3cret-pass-of-20-ch"
 

@@ -1,7 +1,6 @@
 """Things that happen to a store and the identities that use it, and how the story must end."""
 
 import copy
-from functools import cache as once
 
 from function.api import names
 from function.cli.repository.fields import merged
@@ -14,6 +13,7 @@ from tests.promises.steps import asked_for
 from tests.world import bucket, cache, database, environment, identity, use
 from tests.world.cloud import address, kind_of, resource_for
 from tests.world.handle import Handle
+from tests.world.recall import once
 from tests.world.world import InUseError
 
 STORES = {"bucket": bucket, "cache": cache, "database": database}

@@ -7,13 +7,21 @@ one. That ends when a test patches code, and tests/conftest.py then turns reuse 
 import hashlib
 import io
 import pickle
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from function.cli.simulation.cluster import Cluster
 
 enabled = False
+# A new object after each patch that the running test makes.
+patch = None
+
+
+def once(step):
+    """Cache a step that runs the product. What it gives under a patch reaches no other test."""
+    results = cache(lambda _patch, *arguments: step(*arguments))
+    return lambda *arguments: results(patch, *arguments)
 
 
 class RecallingCluster(Cluster):
