@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from function.objects.paths import mapping
-from function.rules.expect import Check, IfShown, Present, SameJson, satisfied
+from function.rules.expect import Check, IfShown, SameJson, satisfied
 
 _BRIEF, _BRIEF_MEMBER = 120, 300
 
@@ -23,8 +23,6 @@ class Difference:
 
     def __str__(self) -> str:
         wanted, shown = self.wanted, self.shown
-        if isinstance(wanted, Present):
-            return f"{self.path}: {_brief(shown)} -> {wanted.wanted}"
         plain = wanted.wanted if isinstance(wanted, Check) else wanted
         before, after = spelled(shown), spelled(plain)
         if max(len(before), len(after)) <= _BRIEF:
@@ -84,7 +82,7 @@ def spelled(value: Any) -> str:
     return " ".join(whole.split())
 
 
-def _brief(value: Any, limit: int = _BRIEF) -> str:
+def _brief(value: str, limit: int) -> str:
     whole = spelled(value)
     return whole if len(whole) <= limit else whole[: limit - 3] + "..."
 

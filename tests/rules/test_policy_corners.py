@@ -1,11 +1,14 @@
 """Corners of the management policies that a settled claim never reaches."""
 
+from dataclasses import replace
+
 import pytest
 
 from function.kinds.registry import REGISTRY
 from function.objects.observed import Observed
+from function.resources.types import Form
 from function.rules import policies
-from function.rules.policies import Permit
+from function.rules.policies import Ownership, Permit
 from tests.facts import aws, gcp
 
 BUCKET, ROLE = (REGISTRY.resource_types[each.type] for each in (aws.BUCKET, aws.ROLE))
@@ -48,6 +51,18 @@ def test_a_held_store_that_has_existed_may_not_be_created_again():
 def test_a_store_that_is_to_go_with_its_preview_keeps_delete_before_it_has_been_read():
     assert initials(policies.management_policies(BUCKET, Permit(unread=True, deletable=True))) == "OCUD"
     assert initials(policies.management_policies(BUCKET, Permit(unread=True))) == "O"
+
+
+def test_a_store_that_is_to_go_with_its_preview_has_delete_while_it_is_being_created():
+    permit = Permit(ownership=Ownership.UNKNOWN, deletable=True)
+
+    assert initials(policies.management_policies(BUCKET, permit)) == "OCD"
+
+
+def test_an_object_that_no_provider_manages_destroys_nothing_in_the_cloud():
+    plain = replace(BUCKET, form=Form.PLAIN, given_lifecycle=BUCKET.lifecycle)
+
+    assert not policies.can_be_destroyed(plain, observed("OCUD"))
 
 
 def test_only_a_name_that_the_provider_picks_is_late_initialised():
