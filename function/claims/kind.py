@@ -27,6 +27,12 @@ class Simulated(NamedTuple):
     # Stands for whatever only the cloud can know, such as an address.
     token: str
 
+    def kept(self, *fields: str) -> dict[str, Any]:
+        """Return the earlier values of those of these fields that are no longer asked for."""
+        return {
+            name: self.earlier[name] for name in fields if name in self.earlier and name not in self.asked
+        }
+
 
 @dataclass(frozen=True, kw_only=True)
 class Implementation:

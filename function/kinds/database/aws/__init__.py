@@ -18,7 +18,7 @@ def _made_up(instance: Simulated) -> dict[str, Any]:
     asked, token = instance.asked, instance.token
     shown = {
         **made_up_version(instance),
-        **{name: instance.earlier[name] for name in _KEPT if name in instance.earlier and name not in asked},
+        **instance.kept(*_KEPT),
         # The spec of an import or a copy does not state these.
         "dbName": asked.get("dbName") or instance.claim_spec.get("databaseName", token),
         "username": asked.get("username", token),
